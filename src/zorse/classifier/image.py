@@ -1,0 +1,56 @@
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from zorse import runtime
+from zorse.classifier.base import Classifier
+from zorse.classifier.learnt import Learnt
+from zorse.encoders.catalogue import SIGLIP
+from zorse.encoders.image import ImageEncoder, shared_encoder
+from zorse.encoders.model import Model, resolve
+from zorse.errors import ZorseError
+from zorse.explain import Explanation
+from zorse.explain.image import explain
+from zorse.scoring import recipes
+from zorse.scoring.similarity import Similarity
+from zorse.scoring.vectors import VectorScorer
+
+
+class ImageClassifier(Classifier):
+    """Sorts images: paths, bytes, PIL images or arrays. `Classifier` describes the options.
+
+    >>> ImageClassifier(["flower", "pagoda"]).predict(["dahlia.jpg"])
+    array(['flower'], dtype=object)
+    """
+
+    kind = "image"
+
+    @cached_property
+    def models(self) -> list[Model]:
+        names = self.model if isinstance(self.model, list | tuple) else [self.model or SIGLIP.name]
+        models = [resolve(name) for name in names]  # type: ignore[arg-type]
+        if [model.kind for model in models] != ["image"]:
+            raise ZorseError(f"Images need one CLIP or SigLIP model, not {self.model}.")
+        return models
+
+    @cached_property
+    def encoder(self) -> ImageEncoder:
+        device = runtime.choose_device(self.device)
+        return shared_encoder(self.models[0], device, self.exact)
+
+    def _by_name(self) -> Similarity:
+        recipe = recipes.for_images(self.models[0])
+        return Similarity(self.encoder, recipe, self.wordings, self.template)
+
+    def _scorer(self, learnt: Learnt, wary: bool) -> VectorScorer:
+        return self.vector_scorer(learnt)
+
+    def explain(self, item: Any, vocabulary: Sequence[str] | None = None) -> Explanation:
+        return explain(
+            item,
+            self.decide,
+            self.vector_scorer(self.learnt_),
+            self.encoder,
+            self.definitions,
+            vocabulary,
+        )

@@ -1,0 +1,80 @@
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from zorse import runtime
+from zorse.classes.wording import Wording
+from zorse.classifier.base import Classifier
+from zorse.classifier.learnt import Learnt
+from zorse.encoders.catalogue import TEXT_PRESETS
+from zorse.encoders.encoded import Encoded
+from zorse.encoders.model import Model, resolve
+from zorse.encoders.text import Judge, TextEncoder, shared_encoder, shared_judge
+from zorse.errors import ZorseError
+from zorse.explain import Explanation
+from zorse.explain.text import explain
+from zorse.scoring import recipes
+from zorse.scoring.entailment import HYPOTHESIS
+from zorse.scoring.similarity import Similarity
+from zorse.scoring.text import TextScorer
+
+
+class TextClassifier(Classifier):
+    """Sorts texts of any length. `Classifier` describes the options.
+
+    >>> TextClassifier(["billing", "bug report"]).predict(["I was charged twice"])
+    array(['billing'], dtype=object)
+    """
+
+    kind = "text"
+
+    @cached_property
+    def models(self) -> list[Model]:
+        given = self.model if isinstance(self.model, list | tuple) else [self.model or "english"]
+        models = [resolve(name) for one in given for name in TEXT_PRESETS.get(str(one), [one])]  # type: ignore[list-item]
+        kinds = [model.kind for model in models]
+        if "image" in kinds or ("sentence" not in kinds and len(kinds) != 1):
+            raise ZorseError(
+                "Texts need sentence embedders, with or without NLI models, or one NLI model "
+                f"alone; not {self.model}."
+            )
+        return models
+
+    @cached_property
+    def encoder(self) -> TextEncoder:
+        device = runtime.choose_device(self.device)
+        embedders = tuple(model for model in self.models if model.kind == "sentence")
+        return shared_encoder(embedders, device, self.exact)
+
+    def _by_name(self) -> Similarity | None:
+        if not self.encoder.models:
+            return None
+        return Similarity(self.encoder, recipes.TEXT, self.wordings, self.template)
+
+    @cached_property
+    def _judges(self) -> list[Judge]:
+        device = runtime.choose_device(self.device)
+        return [shared_judge(m, device, self.exact) for m in self.models if m.kind == "entailment"]
+
+    @cached_property
+    def _hypotheses(self) -> list[str]:
+        # The pipeline's plain method reads names just as they were typed.
+        typed = [Wording(c.name, tuple(c.descriptions)) for c in self.definitions]
+        chosen = self.wordings if self.encoder.models else typed
+        return [wording.hypothesis(self.template or HYPOTHESIS) for wording in chosen]
+
+    def _scorer(self, learnt: Learnt, wary: bool) -> TextScorer:
+        vectors = self.vector_scorer(learnt) if self.encoder.models else None
+        return TextScorer(
+            self.encoder, vectors, self._judges, self._hypotheses, self.exact, self.alone, wary
+        )
+
+    def _judged(self, encoded: Encoded) -> np.ndarray:
+        scorer = self._scorer(Learnt(), wary=False)
+        parts = [scorer.judged(batch) for batch in self._readable(encoded)]
+        return np.concatenate(parts, dtype=np.float32) if parts else super()._judged(encoded)
+
+    def explain(self, item: Any, vocabulary: Sequence[str] | None = None) -> Explanation:
+        return explain(item, self.decide, self.encoder, vocabulary)

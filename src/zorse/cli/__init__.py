@@ -1,0 +1,41 @@
+"""The command line: a thin shell over the library."""
+
+import os
+import signal
+import sys
+import warnings
+
+import typer
+
+from zorse.cli import commands
+from zorse.errors import ZorseError
+
+app = typer.Typer(
+    help="Sort texts and images into classes that have no training examples.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(commands.text)
+app.command()(commands.image)
+
+
+def main() -> None:
+    warnings.formatwarning = lambda message, *_, **__: f"zorse: {message}\n"
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `zorse ... | head` ends quietly
+    try:
+        app()
+    except ZorseError as error:
+        _fail(str(error))
+    except OSError as error:
+        place = f" ({os.fsdecode(error.filename)})" if error.filename else ""
+        _fail(f"{error.strerror or error}{place}.")
+    except MemoryError:
+        _fail("Out of memory.")
+
+
+def _fail(message: str) -> None:
+    print("zorse:", "".join(c if c.isprintable() else " " for c in message), file=sys.stderr)
+    sys.exit(2)

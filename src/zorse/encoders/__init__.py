@@ -1,0 +1,1 @@
+"""Pretrained models: items to vectors, and pairs of texts to entailment."""

@@ -1,0 +1,131 @@
+"""Each network that a model offers, as a module from plain tensors to one tensor."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from zorse.encoders.graphs import deberta, siglip
+from zorse.encoders.graphs.facts import SAFELY, reading
+from zorse.encoders.graphs.gelu import use_sigmoid_gelu
+
+
+def _load(auto: Any, folder: Path, exact: bool) -> Any:
+    model, report = auto.from_pretrained(
+        folder, dtype=torch.float32, use_safetensors=True, output_loading_info=True, **SAFELY
+    )
+    # transformers fills gaps with random numbers. Sentence models never use BERT's pooler.
+    if missing := sorted(k for k in report["missing_keys"] if not k.startswith("pooler.")):
+        raise ValueError(f"its weights lack {missing[0]}.")
+    for module in model.modules():
+        module.loss_type = (
+            "ForCausalLM"  # tracing reads every property, and this one warns if unset
+        )
+    if not exact:
+        use_sigmoid_gelu(model)
+    return model.eval()
+
+
+def _segments(model: Any, segments: Tensor) -> dict[str, Tensor]:
+    return {"token_type_ids": segments} if getattr(model.config, "type_vocab_size", 0) > 1 else {}
+
+
+class Vision(nn.Module):
+    """Bytes of pixels (batch, height, width, 3) to vectors."""
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, folder: Path, facts: dict[str, Any], exact: bool) -> None:
+        super().__init__()
+        model = _load(transformers.AutoModel, folder, exact)
+        self.tower = model.vision_model
+        self.merging = not exact and siglip.supports(self.tower.config)
+        if self.merging:
+            self.tower = siglip.MergingTower(self.tower)
+        self.projection = getattr(model, "visual_projection", nn.Identity())
+        for name in ("mean", "std"):
+            self.register_buffer(name, 255 * torch.tensor(facts[name]))
+
+    def forward(self, pixels: Tensor) -> Any:
+        output = self.tower(
+            ((pixels.to(self.std.dtype) - self.mean) / self.std).permute(0, 3, 1, 2)
+        )
+        return self.projection(output if self.merging else output.pooler_output)
+
+
+class Caption(nn.Module):
+    """Tokens to vectors in the images' space. Neither CLIP nor SigLIP needs padding masked."""
+
+    def __init__(self, folder: Path, facts: dict[str, Any], exact: bool) -> None:
+        super().__init__()
+        model = _load(transformers.AutoModel, folder, exact)
+        self.tower = model.text_model
+        self.projection = getattr(model, "text_projection", nn.Identity())
+
+    def forward(self, ids: Tensor, mask: Tensor, segments: Tensor) -> Any:
+        return self.projection(self.tower(input_ids=ids).pooler_output)
+
+
+class Sentence(nn.Module):
+    """Tokens to vectors, through the steps that sentence-transformers would take."""
+
+    def __init__(self, folder: Path, facts: dict[str, Any], exact: bool) -> None:
+        super().__init__()
+        t5 = transformers.AutoConfig.from_pretrained(folder, **SAFELY).model_type == "t5"
+        auto = transformers.T5EncoderModel if t5 else transformers.AutoModel
+        self.model, self.pooling = _load(auto, folder, exact), facts["pooling"]
+        self.dense = nn.Sequential()
+        for path, activation in facts["dense"]:
+            saved = load_file(folder / path / "model.safetensors")
+            weights = {key.removeprefix("linear."): value for key, value in saved.items()}
+            outputs, inputs = weights["weight"].shape
+            linear = nn.Linear(inputs, outputs, bias="bias" in weights)
+            linear.load_state_dict(weights)
+            self.dense.extend([linear, nn.Tanh() if activation == "Tanh" else nn.Identity()])
+
+    def forward(self, ids: Tensor, mask: Tensor, segments: Tensor) -> Any:
+        states = self.model(input_ids=ids, attention_mask=mask, **_segments(self.model, segments))[
+            0
+        ]
+        real = mask[..., None].to(states.dtype)
+        if self.pooling == "cls":
+            return self.dense(states[:, 0])
+        if self.pooling == "max":
+            return self.dense((states - 1e4 * (1 - real)).amax(1))
+        if self.pooling == "last":
+            real = real * (real.cumsum(1) == real.sum(1, keepdim=True))
+        return self.dense((states * (real / real.sum(1, keepdim=True))).sum(1))
+
+
+class Entailment(nn.Module):
+    """Tokens of (premise, hypothesis) pairs to the model's logits."""
+
+    def __init__(self, folder: Path, facts: dict[str, Any], exact: bool) -> None:
+        super().__init__()
+        self.model = _load(transformers.AutoModelForSequenceClassification, folder, exact)
+        self.lean = not exact and deberta.supports(self.model.config)
+        if self.lean:
+            self.model = deberta.LeanDeberta(self.model)
+
+    def forward(self, ids: Tensor, mask: Tensor, segments: Tensor) -> Any:
+        if self.lean:
+            return self.model(ids, mask, segments)
+        if self.model.config.model_type == "bart":
+            # BART's own way to find each last token bakes the batch's shape into a trace.
+            states = self.model.model(input_ids=ids, attention_mask=mask, use_cache=False)[0]
+            last = (mask.sum(1) - 1)[:, None, None].expand(-1, 1, states.shape[2])
+            return self.model.classification_head(states.gather(1, last)[:, 0])
+        return self.model(input_ids=ids, attention_mask=mask, **_segments(self.model, segments))[0]
+
+
+_PARTS = {"vision": Vision, "caption": Caption, "sentence": Sentence, "entailment": Entailment}
+
+
+def build(part: str, folder: Path, facts: dict[str, Any], exact: bool) -> nn.Module:
+    with reading(folder), torch.no_grad():
+        module: nn.Module = _PARTS[part](folder, facts, exact)
+        return module.eval()

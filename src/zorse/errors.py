@@ -1,0 +1,2 @@
+class ZorseError(ValueError):
+    """Something that the caller can put right. The message says what, and how."""

@@ -1,0 +1,33 @@
+"""Items with their classes: a folder for each class, or a table with a label column."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from zorse import tables
+from zorse.errors import ZorseError
+from zorse.inputs import images, texts
+
+
+def read(
+    kind: str, path: Path, columns: Sequence[str], encoding: str | None
+) -> tuple[list[Any], list[str]]:
+    """The items and their labels. A label is "" where a table's cell is empty."""
+    reader = texts if kind == "text" else images
+    if path.is_dir():
+        entries = list(reader.from_path(path, [], encoding).entries())
+        places = [Path(entry.row["path"]).relative_to(path).parts for entry in entries]
+        if loose := [place[0] for place in places if len(place) == 1]:
+            raise ZorseError(f"{path / loose[0]} is in no class's folder.")
+        return [entry.item for entry in entries], [place[0] for place in places]
+
+    table = tables.read(path, encoding)
+    label = table.column("label", "class", "category")
+    if not all(map(table.find, columns)):  # the job's columns need not be this file's
+        columns = []
+    if kind == "text" and not columns:
+        columns = [texts.text_column(table, besides=label)]
+    entries = list(reader.from_table(table, columns).entries())
+    return [entry.item for entry in entries], [
+        texts.joined(entry.row, [label]) for entry in entries
+    ]

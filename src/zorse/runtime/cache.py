@@ -1,0 +1,68 @@
+"""Folders that are built once, shared by all processes, and built again if they are damaged."""
+
+import hashlib
+import json
+import os
+import shutil
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+
+import platformdirs
+
+_MANIFEST = "manifest.json"
+
+
+def root() -> Path:
+    return Path(os.environ.get("ZORSE_CACHE") or platformdirs.user_cache_dir("zorse"))
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]
+
+
+def checksum(path: Path) -> int:
+    total = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 22):
+            total = zlib.crc32(block, total)
+    return total
+
+
+def stamp(path: Path) -> list[int]:
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns]
+
+
+def _intact(folder: Path) -> bool:
+    # Reading gigabytes would slow every start, so only files that were touched are summed again.
+    try:
+        files = json.loads((folder / _MANIFEST).read_bytes())
+        return bool(files) and all(
+            stamp(folder / name) == known["stamp"] or checksum(folder / name) == known["checksum"]
+            for name, known in files.items()
+        )
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return False
+
+
+def entry(kind: str, key: str, fill: Callable[[Path], None]) -> Path:
+    """The folder for `key`. Unless it is intact, `fill` writes its files while others wait."""
+    folder = root() / kind / key
+    if _intact(folder):
+        return folder
+
+    from filelock import FileLock
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not _intact(folder):
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            fill(folder)
+            files = {
+                path.name: {"stamp": stamp(path), "checksum": checksum(path)}
+                for path in folder.iterdir()
+            }
+            (folder / _MANIFEST).write_text(json.dumps(files))  # last: it marks the entry whole
+    return folder

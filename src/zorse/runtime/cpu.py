@@ -1,0 +1,76 @@
+"""Exported networks on the CPU: one stream of batches a core."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+import numpy as np
+
+from zorse.runtime import cache, threads
+from zorse.runtime.network import Blueprint, Row, batches, stack
+from zorse.runtime.openvino import core, ov
+
+GRAPH, CHOICE = "network.xml", "precision.json"
+BATCH_TOKENS = 192  # enough to fill a core's arithmetic units; more only adds padding
+MOST_STREAMS = 8  # past this, cores share streams, and lone items get faster too
+PRECISIONS: dict[str, dict[str, Any]] = {
+    "float32": {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0},
+    "half": {},  # OpenVINO's own default: bfloat16 or float16, where the processor has one
+    "int8": {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 64},
+}
+
+
+class CpuNetwork:
+    def __init__(self, graph: Any, precision: str, padding: tuple[int, ...] | None) -> None:
+        self.precision, self._padding = precision, padding
+        self._streams = min(threads.count(), MOST_STREAMS)
+        settings = {
+            "INFERENCE_NUM_THREADS": threads.count(),
+            "NUM_STREAMS": str(self._streams),
+            "ENABLE_CPU_PINNING": False,  # two processes would pin themselves to the same cores
+        }
+        compiled = core.compile_model(graph, "CPU", settings | PRECISIONS[precision])
+        self._idle: SimpleQueue[Any] = SimpleQueue()
+        for _ in range(self._streams):
+            self._idle.put(compiled.create_infer_request())
+        # Below float32, rounding depends on a batch's shape, and an answer must not.
+        self._budget = BATCH_TOKENS if precision == "float32" else 0
+
+    def _infer(self, batch: list[Row]) -> np.ndarray:
+        inputs = stack(batch, self._padding)
+        request = self._idle.get()
+        try:
+            request.start_async(inputs, share_inputs=True)
+            request.wait()
+            return np.array(request.get_output_tensor().data, np.float32)
+        finally:
+            self._idle.put(request)
+
+    def run(self, rows: Iterable[Row]) -> Iterator[np.ndarray]:
+        for outputs in threads.ahead(self._infer, batches(rows, self._budget), self._streams):
+            yield from outputs
+
+
+def _processor() -> list[object]:
+    """What the choice of precision depends on; a cache may be shared between machines."""
+    names = ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
+    found = [core.get_property("CPU", name) for name in names]
+    return [*found, ov.__version__, os.environ.get("ONEDNN_MAX_CPU_ISA")]
+
+
+def exported(blueprint: Blueprint) -> Path:
+    def fill(folder: Path) -> None:
+        from zorse.runtime.export import export
+
+        export(blueprint, folder)
+
+    return cache.entry("networks", cache.digest(blueprint.key, _processor()), fill)
+
+
+def load(blueprint: Blueprint) -> CpuNetwork:
+    folder = exported(blueprint)
+    precision = json.loads((folder / CHOICE).read_bytes())["chosen"]
+    return CpuNetwork(folder / GRAPH, precision, blueprint.padding)

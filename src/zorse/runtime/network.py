@@ -1,0 +1,56 @@
+"""What the runtime is given, what it gives back, and how rows become batches."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from torch import nn
+
+Row = tuple[np.ndarray, ...]  # one item's inputs, all of one length along their first axis
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """How to make a network. Nothing is built while its export is in the cache."""
+
+    title: str
+    key: str  # changes whenever the weights or the computation do
+    build: Callable[[], "nn.Module"]
+    samples: Callable[[], Sequence[Row]]  # lifelike inputs, to trace, check and time it on
+    exact: bool  # float32 alone
+    padding: tuple[int, ...] | None = None  # each input's filler, where lengths vary
+
+
+class Network(Protocol):
+    def run(self, rows: Iterable[Row]) -> Iterator[np.ndarray]:
+        """Each row's output, in order. Rows are drawn while earlier ones are computed."""
+        ...
+
+
+def batches(rows: Iterable[Row], budget: int) -> Iterator[list[Row]]:
+    """Runs of rows whose padded lengths add up to `budget` at most, or lone rows."""
+    batch: list[Row] = []
+    longest = 0
+    for row in rows:
+        if batch and max(longest, len(row[0])) * (len(batch) + 1) > budget:
+            yield batch
+            batch, longest = [], 0
+        batch.append(row)
+        longest = max(longest, len(row[0]))
+    if batch:
+        yield batch
+
+
+def stack(batch: Sequence[Row], padding: tuple[int, ...] | None) -> list[np.ndarray]:
+    columns = list(zip(*batch, strict=True))
+    if padding is None:
+        return [np.stack(column) for column in columns]
+    lengths = np.array([len(row[0]) for row in batch])
+    real = np.arange(lengths.max()) < lengths[:, None]
+    arrays = [np.full(real.shape, filler, np.int64) for filler in padding]
+    for array, column in zip(arrays, columns, strict=True):
+        array[real] = np.concatenate(column)
+    return arrays

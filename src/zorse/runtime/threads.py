@@ -1,0 +1,43 @@
+"""How many cores to use, and an ordered map over them."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+from zorse.errors import ZorseError
+
+In = TypeVar("In")
+Out = TypeVar("Out")
+
+
+@cache
+def count() -> int:
+    """ZORSE_THREADS, or else the cores that affinity and container quotas allow."""
+    asked = os.environ.get("ZORSE_THREADS")
+    if not asked:
+        import joblib
+
+        return int(joblib.cpu_count())
+    if not asked.isdecimal() or int(asked) < 1:
+        raise ZorseError(f"ZORSE_THREADS must be a whole number above 0, not {asked!r}.")
+    return int(asked)
+
+
+def ahead(
+    work: Callable[[In], Out], items: Iterable[In], workers: int, lead: int = 0
+) -> Iterator[Out]:
+    """`map(work, items)` on threads, a bounded number of items in front of the consumer."""
+    pending: deque[Future[Out]] = deque()
+    pool = ThreadPoolExecutor(workers)
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > max(lead, 2 * workers):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

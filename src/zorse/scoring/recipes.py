@@ -1,0 +1,63 @@
+"""The constants of each kind of encoder. docs/accuracy.md says how they were fitted."""
+
+from dataclasses import dataclass, replace
+
+from zorse.encoders.catalogue import SIGLIP
+from zorse.encoders.model import Model
+from zorse.scoring import adapting, examples
+
+
+@dataclass(frozen=True)
+class Recipe:
+    templates: tuple[str, ...]
+    rivals: str  # a vocabulary of general words
+    sharpness: float  # logits for a cosine of 1
+    own: float  # belonging = own x the class's logit
+    rival: float  # - rival x the best rival's logit
+    generality: float  # + generality x the class's mean cosine with the rivals
+    bias: float  # + bias
+    crowd: float  # familiarity = the best class's belonging - crowd x log(classes)
+    stranger: float  # the familiarity below which at most 2% of true members fall
+    twin: float  # the cosine above which two classes can hardly be told apart
+    adapting: adapting.Style
+    examples: examples.Style
+
+
+TEXT = Recipe(
+    templates=("{}", "This text is about {}.", "This example is {}."),
+    rivals="topics",
+    sharpness=16,
+    own=0.45,
+    rival=0.45,
+    generality=0,
+    bias=1.3,
+    crowd=0.64,
+    stranger=-3.0,
+    twin=0.92,
+    adapting=adapting.Style(kept=0.5, pull=10, sharpening=2, whitening=0),
+    examples=examples.Style(freedom=20, doubt=0, unrelated=0.15),
+)
+
+# Cosines have other levels in other models, so this recipe reads differences alone.
+_ANY_IMAGE = Recipe(
+    templates=("{}", "a photo of a {}.", "itap of a {}."),
+    rivals="things",
+    sharpness=100,
+    own=0.56,
+    rival=0.56,
+    generality=0,
+    bias=0.9,
+    crowd=0.2,
+    stranger=-2.4,
+    twin=0.975,
+    adapting=adapting.Style(kept=0.8, pull=10, sharpening=1, whitening=0.2),
+    examples=examples.Style(freedom=25, doubt=0.2, unrelated=0.65),
+)
+_SIGLIP = replace(
+    _ANY_IMAGE, own=0.79, rival=0.33, generality=11.3, bias=-12.8, crowd=0.43, stranger=-2.8
+)
+
+
+def for_images(model: Model) -> Recipe:
+    recipe = _SIGLIP if model.name == SIGLIP.name else _ANY_IMAGE
+    return replace(recipe, sharpness=model.facts["sharpness"])

@@ -1,0 +1,44 @@
+"""Scores by name: the cosine of an item's vector and a class's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from zorse.classes.wording import Wording
+from zorse.decision import Evidence
+from zorse.encoders.encoded import Encoder
+from zorse.scoring import vocabulary
+from zorse.scoring.recipes import Recipe
+
+MOST_COMPARED = 2000  # classes; the comparison is quadratic
+
+
+class Similarity:
+    """Its `points` are item vectors in the encoder's `space`."""
+
+    def __init__(
+        self, encoder: Encoder, recipe: Recipe, wordings: Sequence[Wording], template: str | None
+    ) -> None:
+        self.encoder, self.recipe = encoder, recipe
+        self.templates = recipe.templates if template is None else (template,)
+        self.class_vectors = encoder.phrases(
+            [wording.prompts(self.templates) for wording in wordings]
+        )
+        self.rivals = vocabulary.vectors(encoder, recipe.rivals)
+        self._levels = recipe.generality * self.class_vectors @ self.rivals.mean(0) + recipe.bias
+
+    def twins(self) -> list[tuple[int, int]]:
+        """Pairs of classes whose vectors are nearly one."""
+        vectors = self.class_vectors[:MOST_COMPARED]
+        rows, columns = np.nonzero(np.triu(vectors @ vectors.T, 1) > self.recipe.twin)
+        return list(zip(rows.tolist(), columns.tolist(), strict=True))
+
+    def by_name(self, points: np.ndarray) -> np.ndarray:
+        return np.asarray(self.recipe.sharpness * (points @ self.class_vectors.T))
+
+    def at(self, points: np.ndarray) -> Evidence:
+        recipe, logits = self.recipe, self.by_name(points)
+        rival = recipe.sharpness * (points @ self.rivals.T).max(1, keepdims=True)
+        belonging = recipe.own * logits - recipe.rival * rival + self._levels
+        best = np.take_along_axis(belonging, logits.argmax(1)[:, None], 1)[:, 0]
+        return Evidence(logits, belonging, best - recipe.crowd * float(np.log(logits.shape[1])))
