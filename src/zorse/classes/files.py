@@ -1,5 +1,6 @@
 """Class files: a name a line, YAML, or a table of descriptions and attributes."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -66,6 +67,8 @@ def _from_table(table: tables.Table) -> list[Class]:
     names = names or table.columns[0]
     described = table.find("description", "descriptions")
     traits = [column for column in table.columns if column not in (names, described)]
+    if any(re.fullmatch(r"[-\d.,\s]+", trait) for trait in traits):
+        raise ZorseError(f"{table.path} needs a header that names each attribute in words.")
     classes = []
     for row in table.rows():
         name = str(row.get(names) or "").strip()

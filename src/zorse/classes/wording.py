@@ -20,7 +20,7 @@ _CODE = re.compile(
 
 
 def spoken(name: str) -> str:
-    """A name as running text has it: "AddToPlaylist" and "add_to_playlist" are "add to playlist"."""
+    """A name as running text has it: "AddToList" and "add_to_list" are "add to list"."""
     words = re.sub(r"_|::", " ", name if " " in name.strip() else _HUMP.sub(" ", name)).split()
     shouted = name.isupper() and max(map(len, words), default=0) > 3
     # "IT" and "US" are not "it" and "us".

@@ -138,7 +138,11 @@ class Classifier(Estimator, ABC):
         given = [(item, c.name) for c in self.definitions for item in c.examples]
         if not given:
             return Learnt()
-        return self._taught(Learnt(self._examples(*zip(*given, strict=True), fitted=False)))
+        items, labels = zip(*given, strict=True)
+        return self._taught(Learnt(self._examples(items, labels, fitted=False)))
+
+    def _model_names(self, default: str) -> list[Any]:
+        return list(self.model) if isinstance(self.model, list | tuple) else [self.model or default]
 
     @property
     def alone(self) -> bool:

@@ -27,8 +27,7 @@ class ImageClassifier(Classifier):
 
     @cached_property
     def models(self) -> list[Model]:
-        names = self.model if isinstance(self.model, list | tuple) else [self.model or SIGLIP.name]
-        models = [resolve(name) for name in names]  # type: ignore[arg-type]
+        models = [resolve(name) for name in self._model_names(SIGLIP.name)]
         if [model.kind for model in models] != ["image"]:
             raise ZorseError(f"Images need one CLIP or SigLIP model, not {self.model}.")
         return models

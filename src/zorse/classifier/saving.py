@@ -24,7 +24,7 @@ KINDS: dict[str, type[Classifier]] = {"text": TextClassifier, "image": ImageClas
 
 
 def _flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, np.ndarray]:
-    flat = {}
+    flat: dict[str, np.ndarray] = {}
     for name, value in tree.items():
         if isinstance(value, dict):
             flat |= _flatten(value, f"{prefix}{name}.")

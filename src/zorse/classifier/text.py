@@ -32,8 +32,8 @@ class TextClassifier(Classifier):
 
     @cached_property
     def models(self) -> list[Model]:
-        given = self.model if isinstance(self.model, list | tuple) else [self.model or "english"]
-        models = [resolve(name) for one in given for name in TEXT_PRESETS.get(str(one), [one])]  # type: ignore[list-item]
+        given = self._model_names("english")
+        models = [resolve(name) for one in given for name in TEXT_PRESETS.get(str(one), [one])]
         kinds = [model.kind for model in models]
         if "image" in kinds or ("sentence" not in kinds and len(kinds) != 1):
             raise ZorseError(

@@ -52,7 +52,7 @@ class Calibration:
         """`members` marks each item's classes. An item with none is a stranger."""
         from scipy.optimize import minimize
 
-        known, logits = members.any(1), _uncalibrated(found, alone)
+        known, logits = np.asarray(members.any(1)), _uncalibrated(found, alone)
         if not known.any():
             raise ZorseError("Calibration needs some items that belong to a class.")
 

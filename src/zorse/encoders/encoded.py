@@ -70,6 +70,8 @@ class Encoder(Protocol):
     identity: str
     chunk: int  # items at a time that keep the device busy
 
+    def __hash__(self) -> int: ...
+
     def encode(self, items: Sequence[Any]) -> Encoded:
         """An item that cannot be read, or that is a reader's exception, is noted in `errors`."""
         ...

@@ -10,12 +10,13 @@ _WANTED = ["*.json", "*.txt", "*.model", "model*.safetensors", "*_Dense/model.sa
 
 def download(name: str, revision: str | None) -> Path:
     """The model's folder, named after its commit. Files already here are not asked for again."""
-    from huggingface_hub import constants, snapshot_download, try_to_load_from_cache, utils
+    from huggingface_hub import constants, snapshot_download, try_to_load_from_cache
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     constants.HF_HUB_DISABLE_TELEMETRY = True
     try:
         here = try_to_load_from_cache(name, "model.safetensors", revision=revision)
-        with utils.disable_progress_bars() if here else nullcontext():
+        with disable_progress_bars() if here else nullcontext():
             folder = snapshot_download(
                 name,
                 revision=revision,

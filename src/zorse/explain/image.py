@@ -67,7 +67,8 @@ def explain(
     if prediction.status == "unknown":
         things, rivals = terms(encoder, "things", None)
         (thing,) = strongest(things, rivals @ point, 1)
-        sentence = f"None of these. The closest general word is {thing.text}, and it shows {shows}. {nearest(prediction)}"
+        sentence = f"None of these. It looks most like: {thing.text}. It shows {shows}. "
+        sentence += nearest(prediction)
     else:
         reasons = [f"it shows {shows}"]
         if descriptions := classes[best].descriptions:

@@ -97,9 +97,8 @@ def text_column(table: tables.Table, besides: str | None = None) -> str:
 
 def _from_stream(columns: Sequence[str], encoding: str | None) -> Source:
     """A text a line or, with `columns`, JSON Lines."""
-    stream = io.TextIOWrapper(
-        open(sys.stdin.fileno(), "rb", buffering=0, closefd=False), encoding or "utf-8"
-    )
+    # Unbuffered: a thread left waiting on a buffer's lock would abort Python's exit.
+    stream = io.TextIOWrapper(io.FileIO(sys.stdin.fileno(), closefd=False), encoding or "utf-8")
     lines = tables.decoded(stream, "Standard input")
     if not columns:
         texts = (line.rstrip("\r\n") for line in lines if line.strip())

@@ -23,4 +23,4 @@ def arrow_type(kinds: Any) -> Any:
     """A Parquet input keeps its types. A column of mixed or nested values becomes text."""
     if isinstance(kinds, pa.DataType):
         return kinds
-    return next((stored for allowed, stored in _TYPES if kinds <= allowed), pa.string())  # type: ignore[operator]
+    return next((stored for allowed, stored in _TYPES if kinds <= allowed), pa.string())

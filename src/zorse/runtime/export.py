@@ -47,7 +47,8 @@ def choose(
     graph: Any, blueprint: Blueprint, samples: Sequence[Row]
 ) -> tuple[str, Any, dict[str, dict[str, float]]]:
     """The best precision, its graph, and each trial's seconds and error."""
-    best, trials = ("float32", graph), {}
+    best = ("float32", graph)
+    trials: dict[str, dict[str, float]] = {}
     for precision, candidate in lower_precisions(graph):
         if not trials:
             truth, seconds = _try(graph, "float32", blueprint, samples)

@@ -15,7 +15,7 @@ from zorse.encoders.text import Judge
 
 HYPOTHESIS = "This example is {}."
 PLAIN_LEAD = 0.8  # a probability at which judging stops
-KEPT = 0.4  # of an earlier judge's say, once a later one has spoken
+KEPT = 0.35  # of an earlier judge's say, once a later one has spoken
 REFUTED = -6.0  # the verdict assumed for a class that is too far off to be judged
 PLAIN_VERDICT = 2.0
 
@@ -30,7 +30,7 @@ class Bench:
 
 
 SCREENING = Bench(0.17, -1.2, 0.15, 5, 24)
-FINAL = Bench(0.19, -3.0, 0.25, 3, 4)
+FINAL = Bench(0.25, -1.5, 0.25, 3, 4)
 
 
 class Hearing:
@@ -47,14 +47,15 @@ class Hearing:
         rows, columns = np.nonzero(wanted & np.isnan(self._verdicts[judge]))
         if len(rows):
             pairs = [
-                (self._passages[r], self._hypotheses[c]) for r, c in zip(rows, columns, strict=True)
+                (self._passages[r], self._hypotheses[c])
+                for r, c in zip(rows.tolist(), columns.tolist(), strict=True)
             ]
             self._verdicts[judge, rows, columns] = self._judges[judge].log_odds(pairs)
         return bool(len(rows))
 
     def shift(self) -> np.ndarray:
         """What the verdicts add to the logits."""
-        total = np.zeros_like(self._verdicts[0])
+        total: np.ndarray = np.zeros_like(self._verdicts[0])
         for bench, own in zip(self._benches, self._verdicts, strict=True):
             total = np.where(
                 np.isnan(own), total, KEPT * total + bench.weight * (own - bench.neutral)
@@ -63,11 +64,11 @@ class Hearing:
 
     def verdicts(self) -> np.ndarray:
         """The judges' joint verdict on each class."""
-        joint = self._verdicts[0]
+        joint: np.ndarray = self._verdicts[0]
         for own in self._verdicts[1:]:
             both = KEPT * np.where(np.isnan(joint), own, joint) + (1 - KEPT) * own
             joint = np.where(np.isnan(own), joint, both)
-        return np.nan_to_num(joint, nan=REFUTED)
+        return np.where(np.isnan(joint), REFUTED, joint)
 
     def hear_all(self) -> None:
         for judge in range(len(self._judges)):

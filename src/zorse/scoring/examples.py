@@ -14,7 +14,6 @@ from zorse.encoders.phrases import unit
 from zorse.scoring.linear import Head, whitening
 
 KEPT, KEPT_DOUBT = 0.8, 0.1  # the names' weight: its prior mean and deviation
-WHITENING = 0.3
 KINSHIP = 0.15  # members are expected this much of the way from rivals to a cosine of 1
 GATE, GATE_LIMIT = 0.75, 3.0
 VOUCH = 2.0  # log-odds of belonging for each unit of nearness
@@ -24,6 +23,8 @@ VOUCH = 2.0  # log-odds of belonging for each unit of nearness
 class Style:
     freedom: float  # the prior variance of the weights
     doubt: float  # the chance that an example is mislabelled
+    whitening: float
+    gate: float  # in place of GATE, for a class whose name fits its examples
     unrelated: float  # the usual cosine of items of two classes
 
 
@@ -33,6 +34,7 @@ class Lesson:
     head: Head  # over those classes
     prototypes: np.ndarray
     levels: np.ndarray  # the cosine with a prototype that rivals reach, and that members do
+    gates: np.ndarray  # logits for a unit of nearness to each prototype
     lift: np.ndarray  # logits that make up for a name that does not describe the examples
 
     def _nearness(self, points: np.ndarray, between: float) -> np.ndarray:
@@ -42,7 +44,8 @@ class Lesson:
 
     def logits(self, points: np.ndarray, before: np.ndarray) -> np.ndarray:
         own = self.head(points, before[:, self.seen])
-        gate = np.clip(GATE * self._nearness(points, 0.9).max(1), -GATE_LIMIT, GATE_LIMIT)
+        near = self._nearness(points, 0.9)
+        gate = np.clip(self.gates[near.argmax(1)] * near.max(1), -GATE_LIMIT, GATE_LIMIT)
         total = np.logaddexp.reduce(before[:, self.seen] + self.lift, 1) + gate
         after = before.copy()
         after[:, self.seen] = own + (total - np.logaddexp.reduce(own, 1))[:, None]
@@ -76,7 +79,8 @@ def learn(
         judged[labelled][:, seen],
         style,
     )
-    return Lesson(seen, head, unit(sums), _levels(points, members, style), lift)
+    gates = np.interp(lift, (0, 2), (style.gate, GATE))
+    return Lesson(seen, head, unit(sums), _levels(points, members, style), gates, lift)
 
 
 def _levels(points: np.ndarray, members: np.ndarray, style: Style) -> np.ndarray:
@@ -97,7 +101,7 @@ def _regression(
     (count, dimensions), classes = points.shape, members.shape[1]
     targets = members / members.sum(1, keepdims=True)
     within = points - targets @ (members.T @ points / members.sum(0)[:, None])
-    matrix = whitening(points, within, WHITENING * min(1.0, count / dimensions))
+    matrix = whitening(points, within, style.whitening * min(1.0, count / dimensions))
     mean = points.mean(0)
     placed = (points - mean) @ matrix
     targets = (1 - style.doubt) * targets + style.doubt * softmax(before + judged)

@@ -35,12 +35,12 @@ TEXT = Recipe(
     stranger=-3.0,
     twin=0.92,
     adapting=adapting.Style(kept=0.5, pull=10, sharpening=2, whitening=0),
-    examples=examples.Style(freedom=20, doubt=0, unrelated=0.15),
+    examples=examples.Style(freedom=20, doubt=0, whitening=0.3, gate=0.75, unrelated=0.15),
 )
 
 # Cosines have other levels in other models, so this recipe reads differences alone.
-_ANY_IMAGE = Recipe(
-    templates=("{}", "a photo of a {}.", "itap of a {}."),
+ANY_IMAGE = Recipe(
+    templates=("{}", "itap of a {}."),
     rivals="things",
     sharpness=100,
     own=0.56,
@@ -50,14 +50,14 @@ _ANY_IMAGE = Recipe(
     crowd=0.2,
     stranger=-2.4,
     twin=0.975,
-    adapting=adapting.Style(kept=0.8, pull=10, sharpening=1, whitening=0.2),
-    examples=examples.Style(freedom=25, doubt=0.2, unrelated=0.65),
+    adapting=adapting.Style(kept=0.8, pull=7, sharpening=1, whitening=0.2),
+    examples=examples.Style(freedom=60, doubt=0.2, whitening=1.5, gate=0.1, unrelated=0.65),
 )
-_SIGLIP = replace(
-    _ANY_IMAGE, own=0.79, rival=0.33, generality=11.3, bias=-12.8, crowd=0.43, stranger=-2.8
+SIGLIP_IMAGE = replace(
+    ANY_IMAGE, own=0.75, rival=0.34, generality=11.26, bias=-12.66, crowd=0.3, stranger=-2.8
 )
 
 
 def for_images(model: Model) -> Recipe:
-    recipe = _SIGLIP if model.name == SIGLIP.name else _ANY_IMAGE
+    recipe = SIGLIP_IMAGE if model.name == SIGLIP.name else ANY_IMAGE
     return replace(recipe, sharpness=model.facts["sharpness"])

@@ -80,7 +80,7 @@ class TextScorer:
 
     def judged(self, encoded: Encoded) -> np.ndarray:
         """What the judges add to each item's logits."""
-        return self(encoded).logits - replace(self, judges=())(encoded).logits
+        return np.asarray(self(encoded).logits - replace(self, judges=())(encoded).logits)
 
     def _fused(self, parts: Passages, vectors: VectorScorer) -> Evidence:
         points = self.encoder.space(parts.vectors)

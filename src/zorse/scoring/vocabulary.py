@@ -11,7 +11,7 @@ from zorse.encoders.phrases import unit
 
 WORDS = Path(__file__).with_name("words")
 TEMPLATES = {
-    "things": ["a photo of a {}."],
+    "things": ["{}", "itap of a {}."],
     "traits": ["a photo of something with {}."],
     "topics": ["{}", "This text is about {}.", "This example is {}."],
 }

@@ -10,7 +10,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-FULL_SHARE = 2 / 3  # of the layers, from the bottom, that update the premise too
+# Of the layers, from the bottom, that update the premise too. At 2 / 3 it is a tenth faster, but
+# loses the faint differences between hypotheses that are all refuted.
+FULL_SHARE = 5 / 6
 
 
 def supports(config: Any) -> bool:
@@ -39,7 +41,7 @@ class _Layer(nn.Module):
             self.register_buffer(f"position_{name}", table)
 
     def _split(self, states: Tensor) -> Tensor:
-        return states.unflatten(-1, (self.heads, self.width)).transpose(1, 2)
+        return torch.unflatten(states, -1, (self.heads, self.width)).transpose(1, 2)
 
     def forward(self, states: Tensor, asking: Tensor, places: Tensor, padding: Tensor) -> Tensor:
         """New states for `asking`: the rows of `states` that stand at `places`."""

@@ -1,0 +1,181 @@
+import json
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+import zorse
+from zorse.encoders import catalogue
+from zorse.encoders.model import resolve
+from zorse.encoders.tokens import TextNetwork
+from zorse.runtime import Blueprint, cache, cpu, export, threads
+from zorse.runtime.gpu import TorchNetwork
+from zorse.runtime.network import batches
+
+# Python's audit events also reach the forked children from which OpenVINO would report.
+WATCHED = """
+import os, sys
+def watch(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto", "urllib.Request"):
+        open(os.environ["CONNECTIONS"], "a").write(f"{event} {arguments}\\n")
+        raise OSError("no network")
+sys.addaudithook(watch)
+"""
+CLASSIFY = """
+import sys, zorse
+classifier = zorse.TextClassifier(["cats", "tax"], model=sys.argv[1])
+print(classifier.predict_proba(["kittens purr"]).round(4))
+"""
+
+
+def doubling(key, width=4):
+    layer = torch.nn.Linear(width, width, bias=False)
+    layer.weight.data = 2 * torch.eye(width)
+    rows = [(np.arange(width, dtype=np.float32) + start,) for start in range(3)]
+    return Blueprint("doubling", key, lambda: layer, lambda: rows, exact=False)
+
+
+def test_exports_and_warm_runs_open_no_connection(tmp_path, python):
+    resolve(catalogue.MINILM.name)  # the download is the one thing that may
+    log = tmp_path / "connections"
+    own = {"CONNECTIONS": str(log), "ZORSE_CACHE": str(tmp_path / "cache")}
+    environment = {k: v for k, v in os.environ.items() if k not in ("CI", "HF_HUB_OFFLINE")} | own
+    quantising = "from zorse.runtime import export\nexport._multiplies_in_int8 = lambda: True\n"
+    modules = "print(sorted({'torch', 'transformers', 'nncf', 'sklearn'} & set(sys.modules)))"
+
+    first = python(
+        WATCHED + quantising + CLASSIFY + modules, catalogue.MINILM.name, env=environment
+    )
+    warm = python(WATCHED + CLASSIFY + modules, catalogue.MINILM.name, env=environment)
+    assert not log.exists()
+    assert "nncf" in first
+    assert warm.splitlines() == [first.splitlines()[0], "[]"]
+
+    python(
+        WATCHED + "import socket\ntry: socket.getaddrinfo('localhost', 1)\nexcept OSError: pass",
+        env=environment,
+    )
+    assert log.exists()
+
+
+def test_two_processes_export_at_once(tmp_path, python, tiny_model):
+    model, environment = tiny_model("mean_tokens"), os.environ | {"ZORSE_CACHE": str(tmp_path)}
+    with ThreadPoolExecutor() as pool:
+        one, other = pool.map(lambda _: python(CLASSIFY, model, env=environment), range(2))
+    assert one == other
+    assert len(list(tmp_path.glob("networks/*/network.xml"))) == 1
+
+
+@pytest.mark.parametrize("file", ["network.bin", "network.xml", "manifest.json", "precision.json"])
+@pytest.mark.parametrize(
+    "damage", [lambda p: p.unlink(), lambda p: p.write_bytes(bytes(p.stat().st_size))]
+)
+def test_a_damaged_export_is_rebuilt(file, damage):
+    blueprint = doubling("damaged")
+    damage(cpu.exported(blueprint) / file)
+    np.testing.assert_allclose(
+        next(cpu.load(blueprint).run([(np.ones(4, np.float32),)])), 2, rtol=0.02
+    )
+
+
+def test_a_copied_entry_is_not_rebuilt():
+    folder = cache.entry("tests", "copied", lambda folder: (folder / "file").write_text("content"))
+    os.utime(folder / "file", (0, 0))
+    assert cache.entry("tests", "copied", pytest.fail) == folder
+
+
+def test_damaged_class_vectors_are_computed_again(tiny_model, photos):
+    def scores():
+        return zorse.ImageClassifier(["a", "b"], model=tiny_model("clip")).predict_proba(
+            photos.values()
+        )
+
+    before = scores()
+    key = resolve(tiny_model("clip")).blueprint("caption", False, list).key
+    for number, path in enumerate(sorted((cache.root() / "phrases" / key).iterdir())):
+        path.write_bytes(path.read_bytes()[:-40] + bytes(40 * (number % 2)))
+    np.testing.assert_allclose(scores(), before, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("error", "seconds", "chosen"),
+    [(0.01, 0.5, "int8"), (0.5, 0.5, "float32"), (np.nan, 0.5, "float32"), (0.01, 0.99, "float32")],
+)
+def test_a_lower_precision_must_be_right_and_faster(monkeypatch, error, seconds, chosen):
+    results = {"float32": (np.ones((2, 4)), 1.0), "int8": (np.ones((2, 4)) + error, seconds)}
+    monkeypatch.setattr(export, "lower_precisions", lambda graph: [("int8", graph)])
+    monkeypatch.setattr(export, "_try", lambda graph, precision, *_: results[precision])
+    assert export.choose(None, None, [])[0] == chosen
+
+
+@pytest.mark.parametrize(
+    ("name", "part"),
+    [(catalogue.DEBERTA_XSMALL.name, "entailment"), (catalogue.E5.name, "sentence")],
+)
+def test_int8_weights_pass_the_check_and_can_be_kept(name, part, monkeypatch, tmp_path):
+    monkeypatch.setattr(
+        export, "lower_precisions", lambda graph: [("int8", export.with_int8_weights(graph))]
+    )
+    monkeypatch.setattr(export, "LEAST_GAIN", 0)  # as on a processor where int8 is faster
+    monkeypatch.setenv("ZORSE_CACHE", str(tmp_path))
+    blueprint = TextNetwork(resolve(name), part, "cpu", exact=False).blueprint
+    network = cpu.load(blueprint)
+    record = json.loads((cpu.exported(blueprint) / cpu.CHOICE).read_text())
+    assert network.precision == "int8"
+    assert 0 < record["trials"]["int8"]["error"] < 0.1
+    rows = blueprint.samples()
+    np.testing.assert_array_equal(next(network.run(rows)), next(network.run(rows[:1])))
+
+
+def test_a_batch_that_does_not_fit_is_halved():
+    class Cramped(torch.nn.Module):
+        def forward(self, rows):
+            if len(rows) > 3:
+                raise torch.OutOfMemoryError("CUDA out of memory.")
+            return rows * 2
+
+    network = TorchNetwork(Blueprint("cramped", "", Cramped, list, exact=True), "cpu")
+    assert [row[0] for row in network.run((np.array([n]),) for n in range(20))] == list(
+        range(0, 40, 2)
+    )
+
+
+@given(st.lists(st.integers(1, 50)), st.integers(0, 120))
+def test_batches_keep_order_and_budget(lengths, budget):
+    found = [
+        [len(row[0]) for row in batch]
+        for batch in batches([(np.zeros(n),) for n in lengths], budget)
+    ]
+    assert [length for batch in found for length in batch] == lengths
+    assert all(len(batch) == 1 or max(batch) * len(batch) <= budget for batch in found)
+
+
+def test_work_is_done_ahead_but_not_far():
+    drawn, second_began = [], threading.Event()
+
+    def work(number):
+        if number == 1:
+            second_began.set()
+        return second_began.wait(30) and number
+
+    results = threads.ahead(work, (drawn.append(n) or n for n in range(1000)), 2)
+    assert [next(results), next(results)] == [0, 1]
+    assert len(drawn) < 10
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
+def test_threads_follow_affinity_unless_set(python):
+    program = "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])\n"
+    program += "from zorse.runtime import threads; print(threads.count())"
+    assert python(program, env=os.environ | {"ZORSE_THREADS": ""}) == "1\n"
+    assert python(program, env=os.environ | {"ZORSE_THREADS": "3"}) == "3\n"
+
+
+def test_an_unknown_device_is_named():
+    with pytest.raises(zorse.ZorseError, match="Unknown device 'tpu'"):
+        zorse.TextClassifier(["a"], device="tpu").predict(["b"])
