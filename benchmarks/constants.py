@@ -132,9 +132,9 @@ def familiarity(request):
 
 
 def words(request):
-    """write the default image model's vectors of scoring/words/things.txt and traits.txt"""
+    """write the default image model's vectors of the lists in scoring/words"""
     encoder = next(request.sets("image")).classifier().encoder
-    for kind in ("things", "traits"):
+    for kind in ("things", "traits", "voids"):
         vectors = vocabulary.embedded(encoder, kind, vocabulary.words(kind))
         np.save(vocabulary.shipped(encoder, kind), vectors.astype(np.float16))
 

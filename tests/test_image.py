@@ -127,7 +127,7 @@ def test_codes_work_from_descriptions_attributes_or_examples(photos):
 
 
 def test_the_shipped_vocabulary_is_the_models_own(sorter):
-    for kind in ("things", "traits"):
+    for kind in ("things", "traits", "voids"):
         words, shipped = vocabulary.words(kind), vocabulary.vectors(sorter.encoder, kind)
         assert len(words) == len(shipped)
         assert (vocabulary.embedded(sorter.encoder, kind, words[::50]) * shipped[::50]).sum(

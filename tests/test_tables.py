@@ -39,7 +39,7 @@ def test_a_csv_as_people_save_it(tmp_path, content):
     ("content", "message"),
     [
         ("", "is empty"),
-        ("text\nHello, world\nGood day, all\nAnd, more\n", "line 2: 2 cells"),
+        ("note\nHello, world\nGood day, all\nAnd, more\n", "line 2: 2 cells"),
         ('id,text\n1,"never closed\n2,b\n', "line 2: a quotation mark"),
         ("a,a\n1,2\n", "two columns called 'a'"),
         ("text\ncafé\n".encode("cp1252"), "--encoding"),

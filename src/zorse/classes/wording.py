@@ -11,7 +11,7 @@ from zorse.errors import ZorseError
 
 TRAITS_NAMED = 5
 
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_HUMP = re.compile(r"(?<=[A-Za-z][a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _CODE = re.compile(
     r"(?:(?:class|category|cluster|group|label|level|priority|species|tier|topic|type)\W*)?"
     r"[a-z]{0,2}[\W\d]*|[a-z]{3}\W*\d+",

@@ -11,6 +11,7 @@ from zorse.scoring import adapting, examples
 class Recipe:
     templates: tuple[str, ...]
     rivals: str  # a vocabulary of general words
+    voids: str | None  # a vocabulary for items with nothing in them
     sharpness: float  # logits for a cosine of 1
     own: float  # belonging = own x the class's logit
     rival: float  # - rival x the best rival's logit
@@ -26,6 +27,7 @@ class Recipe:
 TEXT = Recipe(
     templates=("{}", "This text is about {}.", "This example is {}."),
     rivals="topics",
+    voids=None,
     sharpness=16,
     own=0.45,
     rival=0.45,
@@ -42,6 +44,7 @@ TEXT = Recipe(
 ANY_IMAGE = Recipe(
     templates=("{}", "itap of a {}."),
     rivals="things",
+    voids="voids",
     sharpness=100,
     own=0.56,
     rival=0.56,
@@ -54,7 +57,7 @@ ANY_IMAGE = Recipe(
     examples=examples.Style(freedom=60, doubt=0.2, whitening=1.5, gate=0.1, unrelated=0.65),
 )
 SIGLIP_IMAGE = replace(
-    ANY_IMAGE, own=0.75, rival=0.34, generality=11.26, bias=-12.66, crowd=0.3, stranger=-2.8
+    ANY_IMAGE, own=0.75, rival=0.34, generality=11.26, bias=-12.66, crowd=0.3, stranger=-3.2
 )
 
 

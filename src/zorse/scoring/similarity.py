@@ -11,6 +11,8 @@ from zorse.scoring import vocabulary
 from zorse.scoring.recipes import Recipe
 
 MOST_COMPARED = 2000  # classes; the comparison is quadratic
+# A blank frame is fairly close to every caption, but far closer to "a blank image".
+VOID_MARGIN, VOID_WEIGHT = 3.0, 1.5
 
 
 class Similarity:
@@ -25,6 +27,7 @@ class Similarity:
             [wording.prompts(self.templates) for wording in wordings]
         )
         self.rivals = vocabulary.vectors(encoder, recipe.rivals)
+        self._voids = vocabulary.vectors(encoder, recipe.voids) if recipe.voids else None
         self._levels = recipe.generality * self.class_vectors @ self.rivals.mean(0) + recipe.bias
 
     def twins(self) -> list[tuple[int, int]]:
@@ -40,5 +43,8 @@ class Similarity:
         recipe, logits = self.recipe, self.by_name(points)
         rival = recipe.sharpness * (points @ self.rivals.T).max(1, keepdims=True)
         belonging = recipe.own * logits - recipe.rival * rival + self._levels
+        if self._voids is not None:
+            void = recipe.sharpness * (points @ self._voids.T).max(1, keepdims=True)
+            belonging -= VOID_WEIGHT * np.maximum(0, void - logits - VOID_MARGIN)
         best = np.take_along_axis(belonging, logits.argmax(1)[:, None], 1)[:, 0]
         return Evidence(logits, belonging, best - recipe.crowd * float(np.log(logits.shape[1])))

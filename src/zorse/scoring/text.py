@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from zorse.decision import Evidence
+from zorse.decision.calibration import ALONE
 from zorse.encoders.encoded import Encoded
 from zorse.encoders.passages import passages
 from zorse.encoders.text import Judge, TextEncoder
@@ -15,7 +16,7 @@ from zorse.scoring.vectors import VectorScorer
 # belonging = VERDICT x the verdict + CLOSENESS x the logit by name + BIAS
 VERDICT, CLOSENESS, BIAS, CROWD = 0.33, 0.125, -0.17, 0.44
 STRANGER = -3.6
-ILLEGIBLE = 6.0  # log-odds of belonging that a text loses if it cannot be read
+ILLEGIBLE = 8.0  # log-odds of belonging that a text loses if it cannot be read
 FAINTEST = 0.05  # the share of its logits that such a text keeps, so that it still has an order
 FOCUS = 1.0  # how much more say a passage has for fitting some class
 
@@ -107,4 +108,4 @@ class TextScorer:
         both = self.judges[0].logits(pairs).reshape(len(texts), -1, 2)
         belonging = both[..., 0] - both[..., 1]
         familiarity = VERDICT * belonging.max(1) - CROWD * np.log(len(self.hypotheses))
-        return Evidence(both[..., 0], belonging, familiarity)
+        return Evidence(both[..., 0], belonging - ALONE, familiarity)

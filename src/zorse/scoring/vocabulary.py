@@ -12,6 +12,7 @@ from zorse.encoders.phrases import unit
 WORDS = Path(__file__).with_name("words")
 TEMPLATES = {
     "things": ["{}", "itap of a {}."],
+    "voids": ["{}"],
     "traits": ["a photo of something with {}."],
     "topics": ["{}", "This text is about {}.", "This example is {}."],
 }

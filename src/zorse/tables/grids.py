@@ -38,7 +38,10 @@ def delimited(path: Path, encoding: str | None) -> Table:
         """A separator should split the header, and split the rows below it alike."""
         sample = _sample(grid(separator, strict=False))
         widths = [len(cells) for _, cells in sample[_header_index(sample) :]] or [0]
-        return widths[0] > 1, round(widths.count(widths[0]) / len(widths), 1), widths[0]
+        # A separator that splits nothing proves nothing, unless the header is plainly one name.
+        lone = bool(sample) and _usual(sample[0][1][0])
+        alike = round(widths.count(widths[0]) / len(widths), 1) if widths[0] > 1 or lone else 0
+        return widths[0] > 1, alike, widths[0]
 
     separator = max("\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|", key=merit)
     return _table(path, lambda: grid(separator))
@@ -51,7 +54,9 @@ def excel(path: Path, encoding: str | None) -> Table:
         with CalamineWorkbook.from_path(path) as book:
             shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
             filled = {
-                name: cells for name in shown if (cells := book.get_sheet_by_name(name).to_python())
+                name: cells
+                for name in shown
+                if (cells := book.get_sheet_by_name(name, load_merged_cells=False).to_python())
             }
     except CalamineError as error:
         raise ZorseError(f"{path} is not a readable workbook: {error}.") from error
@@ -72,6 +77,10 @@ def _text(cell: Any) -> str:
     return "" if cell is None else str(cell)
 
 
+def _usual(cell: Any) -> bool:
+    return _text(cell).strip().casefold() in _USUAL_HEADERS
+
+
 def _filled(cells: Cells) -> int:
     """The width of a row, less the empty cells at its end."""
     width = len(cells)
@@ -90,8 +99,8 @@ def _header_index(sample: Sequence[tuple[int, Cells]]) -> int:
     for index, cells in enumerate(rows[1 : _MOST_TITLES + 1], 1):
         names = [_text(cell) for cell in cells[: _filled(cells)]]
         above = max(map(_filled, rows[:index]))
-        if above == len(names) == 1 and names[0].strip().casefold() in _USUAL_HEADERS:
-            if _text(rows[0][0]).strip().casefold() not in _USUAL_HEADERS:
+        if above == len(names) == 1 and _usual(names[0]):
+            if not _usual(rows[0][0]):
                 return index
         elif above < len(names):
             # "Hello, world" is one unquoted text, not the headers "Hello" and " world".
