@@ -68,10 +68,10 @@ def test_two_processes_export_at_once(tmp_path, python, tiny_model):
     with ThreadPoolExecutor() as pool:
         one, other = pool.map(lambda _: python(CLASSIFY, model, env=environment), range(2))
     assert one == other
-    assert len(list(tmp_path.glob("networks/*/network.xml"))) == 1
+    assert len(list(tmp_path.glob("networks/*/network.blob"))) == 1
 
 
-@pytest.mark.parametrize("file", ["network.bin", "network.xml", "manifest.json", "precision.json"])
+@pytest.mark.parametrize("file", ["network.blob", "manifest.json", "precision.json"])
 @pytest.mark.parametrize(
     "damage", [lambda p: p.unlink(), lambda p: p.write_bytes(bytes(p.stat().st_size))]
 )

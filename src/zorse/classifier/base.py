@@ -154,6 +154,12 @@ class Classifier(Estimator, ABC):
             raise ZorseError("This needs a sentence embedder, and `model` names none.")
         return VectorScorer(self._similarity, learnt.adapted, learnt.lesson)
 
+    def prepare(self) -> Self:
+        """Check the classes and load the models now, not with the first item."""
+        self.wordings  # noqa: B018 - a fault in the classes needs no model to find
+        self._scorer(self.learnt_, self.unknown)
+        return self
+
     # Classifying.
 
     @property
@@ -218,12 +224,12 @@ class Classifier(Estimator, ABC):
         )
 
     def _decisions(self, items: Any) -> Iterator[Decisions]:
-        self.wordings  # noqa: B018 - a fault in the classes is reported before any model loads
+        self.prepare()
         return map(self.decide, self._readable(items))
 
     def classify(self, items: Any) -> Iterator[Prediction]:
         """Each item's answer, lazily. One that cannot be read has the status "error"."""
-        self.wordings  # noqa: B018
+        self.prepare()
         return (prediction for batch in self.batches(items) for prediction in self.decide(batch))
 
     def predict(self, items: Any) -> np.ndarray:

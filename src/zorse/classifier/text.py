@@ -12,6 +12,7 @@ from zorse.encoders.catalogue import TEXT_PRESETS
 from zorse.encoders.encoded import Encoded
 from zorse.encoders.model import Model, resolve
 from zorse.encoders.text import Judge, TextEncoder, shared_encoder, shared_judge
+from zorse.encoders.tokens import load_together
 from zorse.errors import ZorseError
 from zorse.explain import Explanation
 from zorse.explain.text import explain
@@ -56,7 +57,11 @@ class TextClassifier(Classifier):
     @cached_property
     def _judges(self) -> list[Judge]:
         device = runtime.choose_device(self.device)
-        return [shared_judge(m, device, self.exact) for m in self.models if m.kind == "entailment"]
+        judges = [
+            shared_judge(m, device, self.exact) for m in self.models if m.kind == "entailment"
+        ]
+        load_together([*self.encoder.networks, *(judge.network for judge in judges)])
+        return judges
 
     @cached_property
     def _hypotheses(self) -> list[str]:

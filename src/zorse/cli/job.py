@@ -64,6 +64,7 @@ class Job:
         classifier = (
             self._saved(kind) if self.saved else self._new(kind, examples[1] if examples else [])
         )
+        classifier.prepare()
         encoded = _adapt(classifier, source) if self.adapt else {}
         if examples:
             classifier.fit(*examples)

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from zorse import runtime
 from zorse.encoders import phrases
 from zorse.encoders.catalogue import RECORDS
 from zorse.encoders.encoded import Encoded, identity_of
@@ -45,7 +44,7 @@ class TextEncoder:
     def __init__(self, models: Sequence[Model], device: str, exact: bool) -> None:
         self.models, self.identity = list(models), identity_of(models)
         self.chunk = 128 * threads.count() if device == "cpu" else 4096
-        self._networks = [shared_network(model, "sentence", device, exact) for model in models]
+        self.networks = [shared_network(model, "sentence", device, exact) for model in models]
         self._widths = [model.facts["dimensions"] for model in models]
 
     def _beside(self, blocks: Sequence[np.ndarray], count: int) -> np.ndarray:
@@ -64,9 +63,7 @@ class TextEncoder:
         flat = [passage for parts in split for passage in parts]
         vectors, long = np.zeros((len(items), sum(self._widths)), np.float32), {}
         if flat:
-            embedded = self._beside(
-                [_embed(network, flat) for network in self._networks], len(flat)
-            )
+            embedded = self._beside([_embed(network, flat) for network in self.networks], len(flat))
             for row, own in enumerate(
                 np.split(embedded, np.cumsum([len(s) for s in split[:-1]], dtype=int))
             ):
@@ -77,7 +74,7 @@ class TextEncoder:
 
     def _remembered(self, texts: Sequence[str]) -> np.ndarray:
         blocks = [
-            phrases.remembered(n.blueprint.key, partial(_embed, n), texts) for n in self._networks
+            phrases.remembered(n.blueprint.key, partial(_embed, n), texts) for n in self.networks
         ]
         return self._beside(blocks, len(texts))
 
@@ -97,7 +94,7 @@ class TextEncoder:
         """From 0 to 1 for each text; 1 unless every embedder is known to read English alone."""
         records = [RECORDS.get(model.name) for model in self.models]
         if records and all(record and record.english_only for record in records):
-            return legibility(texts, self._networks[0].tokenizer)
+            return legibility(texts, self.networks[0].tokenizer)
         return np.ones(len(texts))
 
 
@@ -107,7 +104,6 @@ class Judge:
     def __init__(self, model: Model, device: str, exact: bool) -> None:
         self.model = model
         self.network = shared_network(model, "entailment", device, exact)
-        runtime.prepare(self.network.blueprint, device)  # or a rare close call would stall a run
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
         """For each (premise, hypothesis), the logits for entailment and against it."""

@@ -1,7 +1,8 @@
 """A network that reads texts, or pairs of texts."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from threading import Lock
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -9,33 +10,44 @@ from tokenizers import Tokenizer
 from zorse import runtime
 from zorse.encoders.model import Model
 from zorse.encoders.samples import PAIRS, SENTENCES
+from zorse.runtime import threads
 
 Texts = Sequence[str] | Sequence[tuple[str, str]]
+
+
+def _tokenizer(model: Model) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(model.tokenizer_file))
+    tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is only text
+    tokenizer.enable_truncation(model.facts["longest"])
+    tokenizer.no_padding()
+    if model.facts.get("fixed_length"):
+        tokenizer.enable_padding(pad_id=model.facts["pad"], length=model.facts["longest"])
+    return tokenizer
 
 
 class TextNetwork:
     """Its tokenizer and weights are loaded when a text first needs them."""
 
     def __init__(self, model: Model, part: str, device: str, exact: bool) -> None:
-        self.model, self._device = model, device
+        self.model, self.device = model, device
         samples = PAIRS if part == "entailment" else SENTENCES[: len(PAIRS)]
         padding = (model.facts["pad"], 0, 0)
         self.blueprint = model.blueprint(part, exact, lambda: self.rows(samples), padding)
+        self._locks = Lock(), Lock()
+        self._tokenizer: Tokenizer | None = None
+        self._network: runtime.Network | None = None
 
-    @cached_property
+    @property
     def tokenizer(self) -> Tokenizer:
-        facts = self.model.facts
-        tokenizer = Tokenizer.from_file(str(self.model.tokenizer_file))
-        tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is only text
-        tokenizer.enable_truncation(facts["longest"])
-        tokenizer.no_padding()
-        if facts.get("fixed_length"):
-            tokenizer.enable_padding(pad_id=facts["pad"], length=facts["longest"])
-        return tokenizer
+        with self._locks[0]:
+            self._tokenizer = self._tokenizer or _tokenizer(self.model)
+            return self._tokenizer
 
-    @cached_property
+    @property
     def network(self) -> runtime.Network:
-        return runtime.load(self.blueprint, self._device)
+        with self._locks[1]:
+            self._network = self._network or runtime.load(self.blueprint, self.device)
+            return self._network
 
     def rows(self, texts: Texts) -> list[runtime.Row]:
         encodings = self.tokenizer.encode_batch_fast(list(texts))
@@ -49,6 +61,15 @@ class TextNetwork:
         order = np.argsort([-len(row[0]) for row in rows], kind="stable")
         outputs = np.stack(list(self.network.run(rows[index] for index in order)))
         return outputs[np.argsort(order)]
+
+
+def load_together(networks: Sequence[TextNetwork]) -> None:
+    """Export one by one, since exports time themselves; then load on every core."""
+    for each in networks:
+        runtime.prepare(each.blueprint, each.device)
+    jobs = [(each, part) for part in ("network", "tokenizer") for each in reversed(networks)]
+    workers = threads.count() if all(each.device == "cpu" for each in networks) else 1
+    list(threads.ahead(lambda job: getattr(*job), jobs, workers, lead=len(jobs)))
 
 
 shared_network = lru_cache(maxsize=16)(TextNetwork)  # classifiers of one model load it once

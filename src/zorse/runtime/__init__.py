@@ -34,7 +34,7 @@ def choose_device(asked: str | None) -> str:
 
 
 def prepare(blueprint: Blueprint, device: str) -> None:
-    """Do the slow one-off work now, for a network that may not be needed until later."""
+    """Do the slow one-off work, without loading the network."""
     if device == "cpu":
         from zorse.runtime import cpu
 

@@ -13,7 +13,7 @@ from zorse.runtime import cache, threads
 from zorse.runtime.network import Blueprint, Row, batches, stack
 from zorse.runtime.openvino import core, ov
 
-GRAPH, CHOICE = "network.xml", "precision.json"
+GRAPH, CHOICE = "network.blob", "precision.json"
 BATCH_TOKENS = 192  # enough to fill a core's arithmetic units; more only adds padding
 MOST_STREAMS = 8  # past this, cores share streams, and lone items get faster too
 PRECISIONS: dict[str, dict[str, Any]] = {
@@ -24,6 +24,8 @@ PRECISIONS: dict[str, dict[str, Any]] = {
 
 
 class CpuNetwork:
+    """From an OpenVINO model, or from the file of one that is compiled already."""
+
     def __init__(self, graph: Any, precision: str, padding: tuple[int, ...] | None) -> None:
         self.precision, self._padding = precision, padding
         self._streams = min(threads.count(), MOST_STREAMS)
@@ -32,10 +34,17 @@ class CpuNetwork:
             "NUM_STREAMS": str(self._streams),
             "ENABLE_CPU_PINNING": False,  # two processes would pin themselves to the same cores
         }
-        compiled = core.compile_model(graph, "CPU", settings | PRECISIONS[precision])
+        settings |= PRECISIONS[precision]
+        if isinstance(graph, Path):
+            self._file = np.memmap(graph, np.uint8, "c")  # the network points into it
+            self.compiled = core.import_model(
+                ov.Tensor(self._file, shared_memory=True), "CPU", settings
+            )
+        else:
+            self.compiled = core.compile_model(graph, "CPU", settings)
         self._idle: SimpleQueue[Any] = SimpleQueue()
         for _ in range(self._streams):
-            self._idle.put(compiled.create_infer_request())
+            self._idle.put(self.compiled.create_infer_request())
         # Below float32, rounding depends on a batch's shape, and an answer must not.
         self._budget = BATCH_TOKENS if precision == "float32" else 0
 

@@ -19,6 +19,7 @@ from zorse.runtime.network import Blueprint, Row, stack
 from zorse.runtime.openvino import core, ov
 
 MOST_ERROR = 0.15  # of the outputs' length, on average: a cosine of about 0.99
+LARGE_TABLE = 1 << 22  # numbers
 LEAST_GAIN = 1.1  # a lower precision has to pay for its rounding
 
 
@@ -30,7 +31,9 @@ def export(blueprint: Blueprint, folder: Path) -> None:
         chosen = "float32"
         if not blueprint.exact:
             chosen, graph, trials = choose(graph, blueprint, samples)
-        ov.save_model(graph, folder / GRAPH, compress_to_fp16=False)
+            _halve_vocabularies(graph)
+        compiled = CpuNetwork(graph, chosen, blueprint.padding).compiled  # loads twice as fast
+        (folder / GRAPH).write_bytes(compiled.export_model().getbuffer())
         record = {"network": blueprint.title, "chosen": chosen, "trials": trials}
         (folder / CHOICE).write_text(json.dumps(record, indent=1))
 
@@ -41,6 +44,22 @@ def _trace(blueprint: Blueprint, samples: Sequence[Row]) -> Any:
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):
         traced = torch.jit.trace(blueprint.build().eval(), example, check_trace=False)
         return ov.convert_model(traced, example_input=example, input=shapes)
+
+
+def _halve_vocabularies(graph: Any) -> None:
+    """OpenVINO reads a float32 table whole at every start, but a float16 one row by row."""
+    for node in graph.get_ops():
+        table = node.input_value(0).get_node() if node.get_type_name() == "Gather" else None
+        if table is not None and table.get_type_name() == "Convert":
+            table = table.input_value(0).get_node()
+        if table is None or table.get_type_name() != "Constant":
+            continue
+        if table.data.dtype == np.float32 and table.data.size > LARGE_TABLE:
+            widened = ov.opset13.convert(
+                ov.opset13.constant(table.data.astype(np.float16)), np.float32
+            )
+            widened.get_rt_info()["decompression_0"] = ""  # or it is widened again while loading
+            node.input(0).replace_source_output(widened.output(0))
 
 
 def choose(
