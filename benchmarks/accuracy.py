@@ -22,7 +22,7 @@ def by_name(request):
 def exact(request):
     """accuracy by default and with exact=True, which costs two passes a text and class"""
     for data in request.sets():
-        items = data.items[: 600 // len(data.classes)] if data.kind == "text" else data.items
+        items = data.items[: 400 // len(data.classes)] if data.kind == "text" else data.items
         quick, full = (data.classifier(exact=way).predict(items) for way in (False, True))
         report(
             data.name,
@@ -38,15 +38,15 @@ def long_texts(request):
     reviews = load(request.root, "text", "imdb")
     report(
         "imdb",
-        items=100,
-        accuracy=reviews.accuracy(reviews.classifier().predict(reviews.items[:100])),
+        items=60,
+        accuracy=reviews.accuracy(reviews.classifier().predict(reviews.items[:60])),
     )
     news = load(request.root, "text", "ag_news")
     classifier, filler = (
         news.classifier(),
         " ".join(load(request.root, "text", "snips").items[:260]),
     )
-    items = news.items[:24]
+    items = news.items[:16]
     alone, buried = (
         classifier.predict([start + item for item in items]) for start in ("", filler + ".\n")
     )

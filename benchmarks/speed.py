@@ -46,8 +46,8 @@ def throughput(request):
     import peers
 
     for data in request.sets():
-        items = data.items[: 300 if data.kind == "text" else 144]
-        few = max(4, 200 // len(data.classes)) if data.kind == "text" else 72
+        items = data.items[: 160 if data.kind == "text" else 96]
+        few = max(4, 200 // len(data.classes)) if data.kind == "text" else 48
         ours = rate(data.classifier().predict, items)
         with tempfile.TemporaryDirectory() as folder:
             listing = Path(folder, "items.txt")
@@ -57,7 +57,7 @@ def throughput(request):
             )
             seconds = command(ZORSE, data.kind, "-i", listing, *label_options(data.classes))
         tuned = rate(peers.TUNED[data.kind](data.classes), items[:few])
-        pipeline = rate(peers.PIPELINES[data.kind](data.classes), items[:4])
+        pipeline = rate(peers.PIPELINES[data.kind](data.classes), items[:3])
         report(
             data.name,
             library=ours,
@@ -106,7 +106,7 @@ def many_classes(request):
     for data in request.sets("text"):
         names = list(dict.fromkeys([*data.classes, *objects.classes]))
         few, many = (
-            rate(data.classifier(names[:count]).predict, data.items) for count in (10, 1000)
+            rate(data.classifier(names[:count]).predict, data.items[:160]) for count in (10, 1000)
         )
         report(data.name, ten=few, thousand=many, share=many / few)
     if "image" in request.kinds:
@@ -147,7 +147,7 @@ def long_texts(request):
     classifier.predict(data.items[-4:])
     report(
         "imdb",
-        **{f"{n}:": timed(classifier.predict, [" ".join(words[:n])])[0] for n in (1000, 10_000)},
+        **{f"{n}:": timed(classifier.predict, [" ".join(words[:n])])[0] for n in (500, 5000)},
     )
 
 

@@ -159,3 +159,11 @@ def test_the_commands_in_the_docs_run(cli, photos):
     for command in commands:
         status, _, errors = cli(*shlex.split(command))
         assert status == 0, errors
+
+
+def test_the_python_in_the_docs_runs():
+    pages = "".join(page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
+    programs = re.findall(r"```python\n(.*?)```", pages, re.DOTALL)
+    assert len(programs) >= 3
+    for program in programs:
+        exec(program, {})

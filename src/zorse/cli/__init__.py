@@ -1,7 +1,6 @@
 """The command line: a thin shell over the library."""
 
 import os
-import signal
 import sys
 import warnings
 
@@ -23,8 +22,6 @@ app.command()(commands.image)
 
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"zorse: {message}\n"
-    if hasattr(signal, "SIGPIPE"):
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `zorse ... | head` ends quietly
     try:
         app()
     except ZorseError as error:

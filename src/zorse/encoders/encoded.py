@@ -24,7 +24,7 @@ class Encoded:
         return len(self.vectors)
 
     def __iter__(self) -> Iterator["Encoded"]:
-        return (self[row] for row in range(len(self)))
+        return (self[row : row + 1] for row in range(len(self)))
 
     def __getitem__(self, which: Any) -> "Encoded":
         plain = isinstance(which, slice)  # chunks of a large batch must not cost its whole length

@@ -18,6 +18,8 @@ PLAIN_LEAD = 0.8  # a probability at which judging stops
 KEPT = 0.35  # of an earlier judge's say, once a later one has spoken
 REFUTED = -6.0  # the verdict assumed for a class that is too far off to be judged
 PLAIN_VERDICT = 2.0
+SCREENED_ALONE, JUDGED_ALONE = 24, 8  # candidates an item, when each class stands alone
+LOGIT_IN_VERDICTS = 0.4
 
 
 @dataclass(frozen=True)
@@ -26,11 +28,10 @@ class Bench:
     neutral: float  # the verdict that moves nothing
     close: float  # the share of the leader's probability that makes a class worth judging
     most: int  # candidates an item
-    most_alone: int  # the same, when each class stands alone
 
 
-SCREENING = Bench(0.17, -1.2, 0.15, 5, 24)
-FINAL = Bench(0.25, -1.5, 0.25, 3, 4)
+SCREENING = Bench(0.17, -1.2, 0.15, 5)
+FINAL = Bench(0.25, -1.5, 0.25, 3)
 
 
 class Hearing:
@@ -89,15 +90,10 @@ class Hearing:
 
     def hear_shortlist(self, logits: np.ndarray) -> None:
         """For classes that stand alone: one class's verdict says nothing of another's."""
-        for judge, bench in enumerate(self._benches):
-            most = bench.most_alone if judge else SCREENING.most_alone
-            self._ask(
-                judge,
-                _best(
-                    logits + self.shift(),
-                    min(most, max(1, logits.shape[1] // 4)) if judge else most,
-                ),
-            )
+        self._ask(0, _best(logits, SCREENED_ALONE))
+        count = int(np.clip(logits.shape[1] // 4, 1, JUDGED_ALONE))
+        for judge in range(1, len(self._judges)):
+            self._ask(judge, _best(self.verdicts() + LOGIT_IN_VERDICTS * logits, count))
 
     def hear_doubts(self, logits: np.ndarray) -> None:
         """Before an item is turned away, its best candidates get every judge."""
