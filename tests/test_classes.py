@@ -92,6 +92,7 @@ def test_class_files(tmp_path, name, content, expected):
         ("a.csv", "cat\ndog\n", "needs the header"),
         ("a.csv", "cat,1,0\ndog,0,1\n", "needs a header"),
         ("a.csv", "class,legs\ncat,many\n", "'legs' of class 'cat'"),
+        ("a.csv", "class,legs\ncat,4\nTotal,4\n", "'Total', which is no class"),
         ("a.csv", "class;legs\ncat;1,000\n", "not a plain number"),
     ],
 )

@@ -129,7 +129,7 @@ class Classifier(Estimator, ABC):
                 " and ".join(map(repr, self.classes_[list(pair)])) for pair in twins[:3]
             )
             warnings.warn(
-                f"Hard to tell apart: {pairs}. Descriptions or examples would help.", stacklevel=2
+                f"Hard to tell apart: {pairs}. Descriptions or examples would help.", stacklevel=1
             )
         return similarity
 

@@ -74,6 +74,8 @@ def text_column(table: tables.Table, besides: str | None = None) -> str:
     """The column called "text", or else the only one that holds sentences, or words at all."""
     if named := table.find("text"):
         return named
+    if not table.columns:
+        raise ZorseError(f"{table.path} is empty.")
     columns = [column for column in table.columns if column != besides]
     sentences, words = set(), set()
     for row in table.rows():

@@ -1,5 +1,7 @@
 """A table for a person, printed as the answers come."""
 
+import io
+import sys
 from collections.abc import Iterable, Sequence
 
 from rich.console import Console
@@ -32,6 +34,8 @@ def _others(answer: Row) -> Text:
 
 
 def show(shown: Sequence[str], batches: Iterable[list[tuple[Row, Row]]]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # the terminal may lack a text's script
     console = Console()
     for number, pairs in enumerate(batches):
         table = Table(box=None, expand=True, show_header=number == 0, pad_edge=False)
