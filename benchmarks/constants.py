@@ -1,4 +1,4 @@
-"""Fit the constants in zorse/scoring, each time with one set left out to report on."""
+"""Search the main constants in zorse/scoring, each time with one set left out to report on."""
 
 from dataclasses import replace
 from functools import cache

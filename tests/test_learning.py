@@ -145,3 +145,10 @@ def test_labelled_strangers_set_the_threshold():
     calibration = Calibration.fit(found, members, False, -3)
     assert calibration.balance == pytest.approx(-1, abs=0.4)
     assert (found.familiarity[:1000] < calibration.stranger).mean() <= 0.02
+
+
+def test_only_a_code_is_lifted_for_not_fitting_its_texts(world):
+    items, _ = world.draw(np.array([1, 1, 5, 5]))  # about cooking and sports
+    classifier = world.classifier().set_params(classes=["K9", "law", "music"])
+    code, word = classifier.fit(items, ["K9", "K9", "law", "law"]).learnt_.lesson.lift
+    assert code > word == 0

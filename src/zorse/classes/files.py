@@ -75,6 +75,8 @@ def _from_table(table: tables.Table) -> list[Class]:
         if traits and name.casefold() in ("total", "totals", "sum"):
             raise ZorseError(f"{table.path} has a row {name!r}, which is no class. Remove it.")
         description = str(row.get(described or "") or "").strip()
-        attributes = {trait.strip(): table.number(row, trait, f"class {name!r}") for trait in traits}
+        attributes = {
+            trait.strip(): table.number(row, trait, f"class {name!r}") for trait in traits
+        }
         classes.append(Class(name, description or (), attributes=attributes))
     return classes

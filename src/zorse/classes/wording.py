@@ -43,6 +43,11 @@ class Wording:
     name: str | None  # None for a code such as "P1", which would only add noise
     descriptions: tuple[str, ...]
 
+    @property
+    def meaningless(self) -> bool:
+        """Whether a code is all that there is."""
+        return not self.descriptions and bool(_CODE.fullmatch(self.name or ""))
+
     def prompts(self, templates: Sequence[str]) -> list[str]:
         """Phrases to average. The name and the descriptions weigh about the same."""
         named = [fill(template, self.name) for template in templates] if self.name else []

@@ -2,7 +2,7 @@
 
 A verdict is the log-odds that the text entails a class's hypothesis. It moves that class's logit,
 and the next candidate is chosen on the logits so far, until one class leads plainly. Each choice
-depends on the item alone. benchmarks/constants.py fits the weights.
+depends on the item alone. docs/accuracy.md says how the weights were chosen.
 """
 
 from collections.abc import Sequence

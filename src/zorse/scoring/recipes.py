@@ -19,6 +19,7 @@ class Recipe:
     bias: float  # + bias
     crowd: float  # familiarity = the best class's belonging - crowd x log(classes)
     stranger: float  # the familiarity below which at most 2% of true members fall
+    lifts_words: bool  # whether its belonging is sure enough to overrule a name that is no code
     twin: float  # the cosine above which two classes can hardly be told apart
     adapting: adapting.Style
     examples: examples.Style
@@ -35,6 +36,7 @@ TEXT = Recipe(
     bias=1.3,
     crowd=0.64,
     stranger=-3.0,
+    lifts_words=False,
     twin=0.92,
     adapting=adapting.Style(kept=0.5, pull=10, sharpening=2, whitening=0),
     examples=examples.Style(freedom=20, doubt=0, whitening=0.3, gate=0.75, unrelated=0.15),
@@ -52,6 +54,7 @@ ANY_IMAGE = Recipe(
     bias=0.9,
     crowd=0.2,
     stranger=-2.4,
+    lifts_words=True,
     twin=0.975,
     adapting=adapting.Style(kept=0.8, pull=7, sharpening=1, whitening=0.2),
     examples=examples.Style(freedom=60, doubt=0.2, whitening=1.5, gate=0.1, unrelated=0.65),

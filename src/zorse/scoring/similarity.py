@@ -26,6 +26,7 @@ class Similarity:
         self.class_vectors = encoder.phrases(
             [wording.prompts(self.templates) for wording in wordings]
         )
+        self.liftable = np.array([recipe.lifts_words or each.meaningless for each in wordings])
         self.rivals = vocabulary.vectors(encoder, recipe.rivals)
         self._voids = vocabulary.vectors(encoder, recipe.voids) if recipe.voids else None
         self._levels = recipe.generality * self.class_vectors @ self.rivals.mean(0) + recipe.bias

@@ -47,9 +47,8 @@ class VectorScorer:
     ) -> examples.Lesson:
         points, recipe = self.similarity.encoder.space(vectors), self.similarity.recipe
         found = replace(self, lesson=None).at(points)
-        return examples.learn(
-            points, members, found.logits, judged, -found.belonging / recipe.own, recipe.examples
-        )
+        shortfall = -found.belonging / recipe.own * self.similarity.liftable
+        return examples.learn(points, members, found.logits, judged, shortfall, recipe.examples)
 
 
 class Scorer(Protocol):
