@@ -1,14 +1,6 @@
 """Long texts, cut into parts that a model can read whole."""
 
-import re
-
 PASSAGE_BYTES = 1000  # about 230 tokens of English; bytes keep other scripts' counts similar
-
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\s*\n\s*")
-
-
-def sentences(text: str) -> list[str]:
-    return [part for part in _SENTENCE_END.split(text.strip()) if part]
 
 
 def passages(text: str, size: int = PASSAGE_BYTES) -> list[str]:

@@ -26,13 +26,14 @@ def _tokenizer(model: Model) -> Tokenizer:
 
 
 class TextNetwork:
-    """Its tokenizer and weights are loaded when a text first needs them."""
+    """Its tokenizer and weights are loaded on first use, or by `load_together`."""
 
     def __init__(self, model: Model, part: str, device: str, exact: bool) -> None:
         self.model, self.device = model, device
         samples = PAIRS if part == "entailment" else SENTENCES[: len(PAIRS)]
         padding = (model.facts["pad"], 0, 0)
         self.blueprint = model.blueprint(part, exact, lambda: self.rows(samples), padding)
+        # Not cached_property: in Python 3.11 all instances share its lock, and would load in turn.
         self._locks = Lock(), Lock()
         self._tokenizer: Tokenizer | None = None
         self._network: runtime.Network | None = None
