@@ -63,7 +63,10 @@ def _styles(request, part, grid, teach, usable):
         encode = cache(lambda items, first=sets[0]: first.classifier().encode(list(items)))
 
         def measure(data, changes, name=name, recipe=recipe, encode=encode):
-            style = replace(getattr(recipe, part), **changes)
+            style = getattr(recipe, part)
+            if part == "examples":
+                changes = {"regression": replace(style.regression, **changes)}
+            style = replace(style, **changes)
             with patch.object(recipes, name, replace(recipe, **{part: style})):
                 classifier, test = data.classifier(), encode(tuple(data.items))
                 before = data.accuracy(classifier.predict(test))
@@ -80,7 +83,7 @@ def examples(request):
         items, labels = data.examples(4)
         return classifier.fit(encode(tuple(items)), labels)
 
-    grid = {"freedom": (20, 60), "doubt": (0, 0.2), "whitening": (0.3, 1.5)}
+    grid = {"freedom": (10, 24), "pull": (0, 5), "leaning": (1, 12)}
     _styles(request, "examples", grid, teach, lambda data: min(map(len, data.spare.values())) >= 4)
 
 

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 import zorse
 from zorse.encoders import catalogue
 from zorse.encoders.model import resolve
+from zorse.encoders.phrases import unit
 from zorse.encoders.tokens import TextNetwork
-from zorse.runtime import Blueprint, cache, cpu, export, threads
+from zorse.runtime import Blueprint, cache, cpu, export, int8, threads
 from zorse.runtime.gpu import TorchNetwork
 from zorse.runtime.network import batches
 
@@ -37,7 +38,7 @@ def doubling(key, width=4):
     layer = torch.nn.Linear(width, width, bias=False)
     layer.weight.data = 2 * torch.eye(width)
     rows = [(np.arange(width, dtype=np.float32) + start,) for start in range(3)]
-    return Blueprint("doubling", key, lambda: layer, lambda: rows, exact=False)
+    return Blueprint("doubling", key, lambda _: layer, lambda: rows, exact=False)
 
 
 def test_exports_and_warm_runs_open_no_connection(tmp_path, python):
@@ -108,7 +109,7 @@ def test_damaged_class_vectors_are_computed_again(tiny_model, photos):
 )
 def test_a_lower_precision_must_be_right_and_faster(monkeypatch, error, seconds, chosen):
     results = {"float32": (np.ones((2, 4)), 1.0), "int8": (np.ones((2, 4)) + error, seconds)}
-    monkeypatch.setattr(export, "lower_precisions", lambda graph: [("int8", graph)])
+    monkeypatch.setattr(export, "lower_precisions", lambda graph, _: [("int8", graph)])
     monkeypatch.setattr(export, "_try", lambda graph, precision, *_: results[precision])
     assert export.choose(None, None, [])[0] == chosen
 
@@ -119,7 +120,7 @@ def test_a_lower_precision_must_be_right_and_faster(monkeypatch, error, seconds,
 )
 def test_int8_weights_pass_the_check_and_can_be_kept(name, part, monkeypatch, tmp_path):
     monkeypatch.setattr(
-        export, "lower_precisions", lambda graph: [("int8", export.with_int8_weights(graph))]
+        export, "lower_precisions", lambda graph, _: [("int8", export.with_int8_weights(graph))]
     )
     monkeypatch.setattr(export, "LEAST_GAIN", 0)  # as on a processor where int8 is faster
     monkeypatch.setenv("ZORSE_CACHE", str(tmp_path))
@@ -132,6 +133,20 @@ def test_int8_weights_pass_the_check_and_can_be_kept(name, part, monkeypatch, tm
     np.testing.assert_array_equal(next(network.run(rows)), next(network.run(rows[:1])))
 
 
+def test_the_shipped_ranges_fit_the_image_model(photos, monkeypatch):
+    encoder = zorse.ImageClassifier(device="cpu").encoder
+    graph = export.trace(encoder.blueprint, encoder.blueprint.samples())
+    ranges = np.load(encoder.blueprint.ranges)
+    assert len(ranges) > 40 and set(ranges) <= set(int8.linear_layers(graph))
+
+    # Without VNNI the whole-number kernels saturate, so the same rounding is done in float32.
+    monkeypatch.setitem(cpu.PRECISIONS, "simulated", {"LP_TRANSFORMS_MODE": False})
+    network = cpu.CpuNetwork(int8.quantised(graph, ranges), "simulated", None)
+    rounded = np.stack(list(network.run((encoder.pixels(p),) for p in photos.values())))
+    cosines = (unit(rounded) * encoder.encode(list(photos.values())).vectors).sum(1)
+    assert cosines.min() > 0.985
+
+
 def test_a_batch_that_does_not_fit_is_halved():
     class Cramped(torch.nn.Module):
         def forward(self, rows):
@@ -139,7 +154,7 @@ def test_a_batch_that_does_not_fit_is_halved():
                 raise torch.OutOfMemoryError("CUDA out of memory.")
             return rows * 2
 
-    network = TorchNetwork(Blueprint("cramped", "", Cramped, list, exact=True), "cpu")
+    network = TorchNetwork(Blueprint("cramped", "", lambda _: Cramped(), list, exact=True), "cpu")
     assert [row[0] for row in network.run((np.array([n]),) for n in range(20))] == list(
         range(0, 40, 2)
     )

@@ -24,13 +24,13 @@ class ImageEncoder:
         self.models, self.identity = [model], identity_of([model])
         self.chunk = 32 * threads.count() if device == "cpu" else GPU_CHUNK
         self._model, self._device, self._exact = model, device, exact
+        self.blueprint = model.blueprint(
+            "vision", exact, lambda: [(self.pixels(photo),) for photo in samples.photos()]
+        )
 
     @cached_property
     def _network(self) -> runtime.Network:
-        blueprint = self._model.blueprint(
-            "vision", self._exact, lambda: [(self.pixels(photo),) for photo in samples.photos()]
-        )
-        return runtime.load(blueprint, self._device)
+        return runtime.load(self.blueprint, self._device)
 
     def pixels(self, item: Any) -> np.ndarray:
         """What the network sees of an item."""

@@ -16,7 +16,7 @@ from zorse.runtime import cache as store
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-EXPORTS = 1  # raise it when facts or graphs change, so that no cache serves the old ones
+EXPORTS = 2  # raise it when facts or graphs change, so that no cache serves the old ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,15 +44,16 @@ class Model:
     ) -> runtime.Blueprint:
         """How to make the network that `graphs.parts` calls `part`."""
 
-        def build() -> Any:
+        def build(for_cpu: bool) -> Any:
             from zorse.encoders.graphs import parts
 
             local = Path(self.name).is_absolute()
             folder = Path(self.name) if local else hub.download(self.name, self.revision)
-            return parts.build(part, folder, self.facts, exact)
+            return parts.build(part, folder, self.facts, exact, for_cpu)
 
         title, key = f"{Path(self.name).name} ({part})", (EXPORTS, self.revision, part, exact)
-        return runtime.Blueprint(title, store.digest(*key), build, samples, exact, padding)
+        ranges = Path(__file__).with_name("ranges") / f"{part}-{self.revision[:8]}.npz"
+        return runtime.Blueprint(title, store.digest(*key), build, samples, exact, padding, ranges)
 
 
 def resolve(name: str | os.PathLike[str]) -> Model:

@@ -20,6 +20,7 @@ PRECISIONS: dict[str, dict[str, Any]] = {
     "float32": {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0},
     "half": {},  # OpenVINO's own default: bfloat16 or float16, where the processor has one
     "int8": {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 64},
+    "static int8": {},  # the graph holds the rounding; what lies between its layers is "half"
 }
 
 

@@ -14,6 +14,7 @@ import numpy as np
 import torch
 
 from zorse import progress
+from zorse.runtime import int8
 from zorse.runtime.cpu import CHOICE, GRAPH, CpuNetwork
 from zorse.runtime.network import Blueprint, Row, stack
 from zorse.runtime.openvino import core, ov
@@ -26,7 +27,7 @@ LEAST_GAIN = 1.1  # a lower precision has to pay for its rounding
 def export(blueprint: Blueprint, folder: Path) -> None:
     with progress.task(f"Preparing {blueprint.title} for this machine (once)", announce=True):
         samples = blueprint.samples()
-        graph = _trace(blueprint, samples)
+        graph = trace(blueprint, samples)
         trials: dict[str, dict[str, float]] = {}
         chosen = "float32"
         if not blueprint.exact:
@@ -38,11 +39,11 @@ def export(blueprint: Blueprint, folder: Path) -> None:
         (folder / CHOICE).write_text(json.dumps(record, indent=1))
 
 
-def _trace(blueprint: Blueprint, samples: Sequence[Row]) -> Any:
+def trace(blueprint: Blueprint, samples: Sequence[Row]) -> Any:
     example = tuple(map(torch.from_numpy, stack(samples[:2], blueprint.padding)))
     shapes = [[-1, -1] if blueprint.padding else [-1, *each.shape[1:]] for each in example]
     with torch.no_grad(), warnings.catch_warnings(action="ignore"):
-        traced = torch.jit.trace(blueprint.build().eval(), example, check_trace=False)
+        traced = torch.jit.trace(blueprint.build(True).eval(), example, check_trace=False)
         return ov.convert_model(traced, example_input=example, input=shapes)
 
 
@@ -68,7 +69,7 @@ def choose(
     """The best precision, its graph, and each trial's seconds and error."""
     best = ("float32", graph)
     trials: dict[str, dict[str, float]] = {}
-    for precision, candidate in lower_precisions(graph):
+    for precision, candidate in lower_precisions(graph, blueprint):
         if not trials:
             truth, seconds = _try(graph, "float32", blueprint, samples)
             trials["float32"] = {"seconds": seconds, "error": 0.0}
@@ -91,12 +92,14 @@ def _try(
     return outputs, min(seconds)
 
 
-def lower_precisions(graph: Any) -> Iterator[tuple[str, Any]]:
+def lower_precisions(graph: Any, blueprint: Blueprint) -> Iterator[tuple[str, Any]]:
     """The precisions that this processor has instructions for, each with its graph."""
     if {"BF16", "FP16"} & set(core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")):
         yield "half", graph
     if _multiplies_in_int8():
         yield "int8", with_int8_weights(graph)
+        if blueprint.ranges and blueprint.ranges.exists():
+            yield "static int8", int8.quantised(graph, np.load(blueprint.ranges))
 
 
 def with_int8_weights(graph: Any) -> Any:

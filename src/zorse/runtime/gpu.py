@@ -15,7 +15,7 @@ class TorchNetwork:
     def __init__(self, blueprint: Blueprint, device: str) -> None:
         self._device, self._padding = torch.device(device), blueprint.padding
         precision = torch.float32 if blueprint.exact else torch.float16
-        self._module = blueprint.build().eval().to(self._device, precision)
+        self._module = blueprint.build(False).eval().to(self._device, precision)
         self._budget = BATCH_TOKENS
 
     def _infer(self, batch: list[Row]) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
@@ -18,10 +19,11 @@ class Blueprint:
 
     title: str
     key: str  # changes whenever the weights or the computation do
-    build: Callable[[], "nn.Module"]
+    build: Callable[[bool], "nn.Module"]  # for a CPU, or else for a GPU
     samples: Callable[[], Sequence[Row]]  # lifelike inputs, to trace, check and time it on
     exact: bool  # float32 alone
     padding: tuple[int, ...] | None = None  # each input's filler, where lengths vary
+    ranges: Path | None = None  # of its linear layers' inputs, for 8-bit arithmetic
 
 
 class Network(Protocol):

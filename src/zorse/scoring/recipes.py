@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from zorse.encoders.catalogue import SIGLIP
 from zorse.encoders.model import Model
-from zorse.scoring import adapting, examples
+from zorse.scoring import adapting, examples, regression
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,11 @@ TEXT = Recipe(
     lifts_words=False,
     twin=0.92,
     adapting=adapting.Style(kept=0.5, pull=10, sharpening=2, whitening=0),
-    examples=examples.Style(freedom=20, doubt=0, whitening=0.3, gate=0.75, unrelated=0.15),
+    examples=examples.Style(
+        regression.Style(kept=0.7, freedom=10, leaning=12, pull=5, doubt=0, whitening=0.3),
+        gate=0.75,
+        unrelated=0.15,
+    ),
 )
 
 # Cosines have other levels in other models, so this recipe reads differences alone.
@@ -57,7 +61,11 @@ ANY_IMAGE = Recipe(
     lifts_words=True,
     twin=0.975,
     adapting=adapting.Style(kept=0.8, pull=7, sharpening=1, whitening=0.2),
-    examples=examples.Style(freedom=60, doubt=0.2, whitening=1.5, gate=0.1, unrelated=0.65),
+    examples=examples.Style(
+        regression.Style(kept=0.8, freedom=24, leaning=0.1, pull=0, doubt=0.2, whitening=1.5),
+        gate=0.1,
+        unrelated=0.65,
+    ),
 )
 SIGLIP_IMAGE = replace(
     ANY_IMAGE, own=0.75, rival=0.34, generality=11.26, bias=-12.66, crowd=0.3, stranger=-3.2

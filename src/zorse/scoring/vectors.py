@@ -48,7 +48,9 @@ class VectorScorer:
         points, recipe = self.similarity.encoder.space(vectors), self.similarity.recipe
         found = replace(self, lesson=None).at(points)
         shortfall = -found.belonging / recipe.own * self.similarity.liftable
-        return examples.learn(points, members, found.logits, judged, shortfall, recipe.examples)
+        return examples.learn(
+            points, members, found.logits, judged, shortfall, recipe.sharpness, recipe.examples
+        )
 
 
 class Scorer(Protocol):

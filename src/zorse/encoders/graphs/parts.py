@@ -13,19 +13,15 @@ from zorse.encoders.graphs.facts import SAFELY, reading
 from zorse.encoders.graphs.gelu import use_sigmoid_gelu
 
 
-def _load(auto: Any, folder: Path, exact: bool) -> Any:
+def _load(auto: Any, folder: Path) -> Any:
     model, report = auto.from_pretrained(
         folder, dtype=torch.float32, use_safetensors=True, output_loading_info=True, **SAFELY
     )
     # transformers fills gaps with random numbers. Sentence models never use BERT's pooler.
     if missing := sorted(k for k in report["missing_keys"] if not k.startswith("pooler.")):
         raise ValueError(f"its weights lack {missing[0]}.")
-    for module in model.modules():
-        module.loss_type = (
-            "ForCausalLM"  # tracing reads every property, and this one warns if unset
-        )
-    if not exact:
-        use_sigmoid_gelu(model)
+    for module in model.modules():  # tracing reads every property, and this one warns if unset
+        module.loss_type = "ForCausalLM"
     return model.eval()
 
 
@@ -41,7 +37,7 @@ class Vision(nn.Module):
 
     def __init__(self, folder: Path, facts: dict[str, Any], exact: bool) -> None:
         super().__init__()
-        model = _load(transformers.AutoModel, folder, exact)
+        model = _load(transformers.AutoModel, folder)
         self.tower = model.vision_model
         self.merging = not exact and siglip.supports(self.tower.config)
         if self.merging:
@@ -62,7 +58,7 @@ class Caption(nn.Module):
 
     def __init__(self, folder: Path, facts: dict[str, Any], exact: bool) -> None:
         super().__init__()
-        model = _load(transformers.AutoModel, folder, exact)
+        model = _load(transformers.AutoModel, folder)
         self.tower = model.text_model
         self.projection = getattr(model, "text_projection", nn.Identity())
 
@@ -77,7 +73,7 @@ class Sentence(nn.Module):
         super().__init__()
         t5 = transformers.AutoConfig.from_pretrained(folder, **SAFELY).model_type == "t5"
         auto = transformers.T5EncoderModel if t5 else transformers.AutoModel
-        self.model, self.pooling = _load(auto, folder, exact), facts["pooling"]
+        self.model, self.pooling = _load(auto, folder), facts["pooling"]
         self.dense = nn.Sequential()
         for path, activation in facts["dense"]:
             saved = load_file(folder / path / "model.safetensors")
@@ -106,7 +102,7 @@ class Entailment(nn.Module):
 
     def __init__(self, folder: Path, facts: dict[str, Any], exact: bool) -> None:
         super().__init__()
-        self.model = _load(transformers.AutoModelForSequenceClassification, folder, exact)
+        self.model = _load(transformers.AutoModelForSequenceClassification, folder)
         self.lean = not exact and deberta.supports(self.model.config)
         if self.lean:
             self.model = deberta.LeanDeberta(self.model)
@@ -125,7 +121,11 @@ class Entailment(nn.Module):
 _PARTS = {"vision": Vision, "caption": Caption, "sentence": Sentence, "entailment": Entailment}
 
 
-def build(part: str, folder: Path, facts: dict[str, Any], exact: bool) -> nn.Module:
+def build(part: str, folder: Path, facts: dict[str, Any], exact: bool, for_cpu: bool) -> nn.Module:
+    # A GPU waits for decoding anyway, and merging would let a batch's rounding change an answer.
+    whole = exact or (part == "vision" and not for_cpu)
     with reading(folder), torch.no_grad():
-        module: nn.Module = _PARTS[part](folder, facts, exact)
+        module: nn.Module = _PARTS[part](folder, facts, whole)
+        if for_cpu and not exact:
+            use_sigmoid_gelu(module)
         return module.eval()
