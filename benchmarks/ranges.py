@@ -7,7 +7,7 @@ import numpy as np
 from data import load, main, report
 
 import zorse
-from zorse.encoders.phrases import unit
+from zorse.directions import unit
 from zorse.runtime import cpu, export, int8
 from zorse.runtime.openvino import core, ov
 

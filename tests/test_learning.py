@@ -7,7 +7,7 @@ import pytest
 
 import zorse
 from zorse.decision import Calibration, Evidence, softmax
-from zorse.encoders.phrases import unit
+from zorse.directions import unit
 
 NAMES = ["art", "cooking", "finance", "law", "music", "sports", "travel", "weather"]
 

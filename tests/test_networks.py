@@ -8,10 +8,10 @@ from safetensors.torch import load_file
 from transformers.models.auto.image_processing_auto import AutoImageProcessor
 
 import zorse
+from zorse.directions import unit
 from zorse.encoders import catalogue, hub
 from zorse.encoders.graphs import deberta, siglip
 from zorse.encoders.model import resolve
-from zorse.encoders.phrases import unit
 from zorse.encoders.text import Judge
 from zorse.encoders.tokens import TextNetwork
 from zorse.runtime.gpu import TorchNetwork

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import zorse
+from zorse.directions import unit
 from zorse.encoders import catalogue
 from zorse.encoders.model import resolve
-from zorse.encoders.phrases import unit
 from zorse.encoders.tokens import TextNetwork
 from zorse.runtime import Blueprint, cache, cpu, export, int8, threads
 from zorse.runtime.gpu import TorchNetwork

@@ -14,11 +14,12 @@ import numpy as np
 from zorse import progress
 from zorse.classes import Class, Classes, checked
 from zorse.classes.wording import Wording, check_template, wordings
+from zorse.classifier.encoders import encoder_for
 from zorse.classifier.estimator import Estimator
 from zorse.classifier.items import chunks, each, membership
 from zorse.classifier.learnt import Examples, Learnt
 from zorse.decision import Calibration, Decisions, Evidence, Prediction, sigmoid
-from zorse.encoders.encoded import Encoded, Encoder
+from zorse.encoders.encoded import Encoded
 from zorse.encoders.model import Model
 from zorse.errors import ZorseError
 from zorse.explain import Explanation
@@ -88,10 +89,6 @@ class Classifier(Estimator, ABC):
     @abstractmethod
     def models(self) -> list[Model]: ...
 
-    @property
-    @abstractmethod
-    def encoder(self) -> Encoder: ...
-
     @abstractmethod
     def _by_name(self) -> Similarity | None: ...
 
@@ -106,6 +103,10 @@ class Classifier(Estimator, ABC):
         """Why the item got its answer. `vocabulary` holds the words to describe it in."""
 
     # Prepared on first use, as scikit-learn asks.
+
+    @cached_property
+    def encoder(self) -> Any:
+        return encoder_for(self.models, self.device, self.exact)
 
     @cached_property
     def definitions(self) -> list[Class]:
@@ -141,9 +142,6 @@ class Classifier(Estimator, ABC):
         items, labels = zip(*given, strict=True)
         return self._taught(Learnt(self._examples(items, labels, fitted=False)))
 
-    def _model_names(self, default: str) -> list[Any]:
-        return list(self.model) if isinstance(self.model, list | tuple) else [self.model or default]
-
     @property
     def alone(self) -> bool:
         """Whether each class is scored on its own."""
@@ -165,7 +163,7 @@ class Classifier(Estimator, ABC):
     @property
     def chunk(self) -> int:
         """How many items to hand to `read` at a time."""
-        return min(self.encoder.chunk, self._most_rows)
+        return min(int(self.encoder.chunk), self._most_rows)
 
     @property
     def _most_rows(self) -> int:
@@ -181,7 +179,7 @@ class Classifier(Estimator, ABC):
     def read(self, items: Sequence[Any]) -> Encoded:
         """One chunk of items, encoded unless they are already. Failures are noted in `errors`."""
         raw = [item for item in items if not isinstance(item, Encoded)]
-        new = self.encoder.encode(raw)
+        new: Encoded = self.encoder.encode(raw)
         if len(raw) == len(items):
             return new
         rows = iter(new)

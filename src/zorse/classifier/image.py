@@ -2,12 +2,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from zorse import runtime
 from zorse.classifier.base import Classifier
+from zorse.classifier.encoders import models_named
 from zorse.classifier.learnt import Learnt
-from zorse.encoders.catalogue import SIGLIP
-from zorse.encoders.image import ImageEncoder, shared_encoder
-from zorse.encoders.model import Model, resolve
+from zorse.encoders.model import Model
 from zorse.errors import ZorseError
 from zorse.explain import Explanation
 from zorse.explain.image import explain
@@ -27,15 +25,10 @@ class ImageClassifier(Classifier):
 
     @cached_property
     def models(self) -> list[Model]:
-        models = [resolve(name) for name in self._model_names(SIGLIP.name)]
+        models = models_named(self.model, self.kind)
         if [model.kind for model in models] != ["image"]:
             raise ZorseError(f"Images need one CLIP or SigLIP model, not {self.model}.")
         return models
-
-    @cached_property
-    def encoder(self) -> ImageEncoder:
-        device = runtime.choose_device(self.device)
-        return shared_encoder(self.models[0], device, self.exact)
 
     def _by_name(self) -> Similarity:
         recipe = recipes.for_images(self.models[0])

@@ -7,11 +7,11 @@ import numpy as np
 from zorse import runtime
 from zorse.classes.wording import Wording
 from zorse.classifier.base import Classifier
+from zorse.classifier.encoders import kind_of, models_named
 from zorse.classifier.learnt import Learnt
-from zorse.encoders.catalogue import TEXT_PRESETS
 from zorse.encoders.encoded import Encoded
-from zorse.encoders.model import Model, resolve
-from zorse.encoders.text import Judge, TextEncoder, shared_encoder, shared_judge
+from zorse.encoders.model import Model
+from zorse.encoders.text import Judge, shared_judge
 from zorse.encoders.tokens import load_together
 from zorse.errors import ZorseError
 from zorse.explain import Explanation
@@ -33,21 +33,14 @@ class TextClassifier(Classifier):
 
     @cached_property
     def models(self) -> list[Model]:
-        given = self._model_names("english")
-        models = [resolve(name) for one in given for name in TEXT_PRESETS.get(str(one), [one])]
+        models = models_named(self.model, self.kind)
         kinds = [model.kind for model in models]
-        if "image" in kinds or ("sentence" not in kinds and len(kinds) != 1):
+        if kind_of(models) != "text" or ("sentence" not in kinds and len(kinds) != 1):
             raise ZorseError(
                 "Texts need sentence embedders, with or without NLI models, or one NLI model "
                 f"alone; not {self.model}."
             )
         return models
-
-    @cached_property
-    def encoder(self) -> TextEncoder:
-        device = runtime.choose_device(self.device)
-        embedders = tuple(model for model in self.models if model.kind == "sentence")
-        return shared_encoder(embedders, device, self.exact)
 
     def _by_name(self) -> Similarity | None:
         if not self.encoder.models:

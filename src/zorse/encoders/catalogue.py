@@ -39,7 +39,9 @@ DEBERTA = Record(
 )
 
 RECORDS = {r.name: r for r in (SIGLIP, MINILM, E5, MULTILINGUAL, DEBERTA_XSMALL, DEBERTA)}
-TEXT_PRESETS = {
+SHORT_NAMES = {
     "english": [MINILM.name, E5.name, DEBERTA_XSMALL.name, DEBERTA.name],
     "multilingual": [MULTILINGUAL.name],
+    "siglip": [SIGLIP.name],
+    "vgg16": ["timm/vgg16.tv_in1k"],
 }

@@ -1,4 +1,4 @@
-"""CLIP and SigLIP: images and captions as vectors of one space."""
+"""Images as vectors and, with CLIP or SigLIP, captions as vectors of the same space."""
 
 import os
 from collections.abc import Sequence
@@ -9,7 +9,8 @@ import numpy as np
 from PIL import Image
 
 from zorse import runtime
-from zorse.encoders import phrases, pictures, samples
+from zorse.directions import averaged, unit
+from zorse.encoders import pictures, samples, store
 from zorse.encoders.encoded import Encoded, identity_of
 from zorse.encoders.model import Model
 from zorse.encoders.tokens import shared_network
@@ -60,9 +61,7 @@ class ImageEncoder:
         outputs = list(self._network.run((pixels,) for pixels in decoded if pixels is not None))
         vectors = np.zeros((len(items), self._model.facts["dimensions"]), np.float32)
         if outputs:
-            vectors[[row not in errors for row in range(len(items))]] = phrases.unit(
-                np.stack(outputs)
-            )
+            vectors[[row not in errors for row in range(len(items))]] = unit(np.stack(outputs))
         return Encoded(vectors, self.identity, errors=dict(sorted(errors.items())))
 
     def space(self, vectors: np.ndarray) -> np.ndarray:
@@ -73,9 +72,11 @@ class ImageEncoder:
 
         def embed(texts: Sequence[str]) -> np.ndarray:
             lower = [text.lower() for text in texts]  # as both families were trained
-            return phrases.remembered(captions.blueprint.key, captions, lower)
+            return store.PHRASES.vectors(
+                captions.blueprint.key, lambda new: unit(captions(new)), lower
+            )
 
-        return phrases.averaged(embed, groups)
+        return averaged(embed, groups)
 
 
 shared_encoder = lru_cache(maxsize=4)(ImageEncoder)

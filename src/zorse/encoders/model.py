@@ -27,7 +27,7 @@ class Model:
 
     @property
     def kind(self) -> str:
-        """`image` (CLIP, SigLIP), `sentence` or `entailment`."""
+        """`image` (CLIP, SigLIP), `backbone` (timm, DINOv2), `sentence` or `entailment`."""
         return str(self.facts["kind"])
 
     @property

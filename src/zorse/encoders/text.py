@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from zorse.encoders import phrases
+from zorse.directions import averaged, unit
+from zorse.encoders import store
 from zorse.encoders.catalogue import RECORDS
 from zorse.encoders.encoded import Encoded, identity_of
 from zorse.encoders.legibility import legibility
@@ -35,7 +36,7 @@ def _text(item: Any) -> str:
 def _embed(network: TextNetwork, texts: Sequence[str]) -> np.ndarray:
     facts = network.model.facts
     cased = [text.lower() for text in texts] if facts["lower_case"] else texts
-    return phrases.unit(network([facts["prefix"] + text for text in cased]))
+    return unit(network([facts["prefix"] + text for text in cased]))
 
 
 class TextEncoder:
@@ -48,9 +49,7 @@ class TextEncoder:
         self._widths = [model.facts["dimensions"] for model in models]
 
     def _beside(self, blocks: Sequence[np.ndarray], count: int) -> np.ndarray:
-        return phrases.unit(
-            np.hstack([np.zeros((count, 0), np.float32), *map(phrases.unit, blocks)])
-        )
+        return unit(np.hstack([np.zeros((count, 0), np.float32), *map(unit, blocks)]))
 
     def encode(self, items: Sequence[Any]) -> Encoded:
         texts, errors = [""] * len(items), {}
@@ -67,14 +66,14 @@ class TextEncoder:
             for row, own in enumerate(
                 np.split(embedded, np.cumsum([len(s) for s in split[:-1]], dtype=int))
             ):
-                vectors[row] = phrases.unit(own.sum(0))
+                vectors[row] = unit(own.sum(0))
                 if len(own) > 1:
                     long[row] = own
         return Encoded(vectors, self.identity, texts, long, errors)
 
     def _remembered(self, texts: Sequence[str]) -> np.ndarray:
         blocks = [
-            phrases.remembered(n.blueprint.key, partial(_embed, n), texts) for n in self.networks
+            store.PHRASES.vectors(n.blueprint.key, partial(_embed, n), texts) for n in self.networks
         ]
         return self._beside(blocks, len(texts))
 
@@ -88,7 +87,7 @@ class TextEncoder:
         return self._beside(blocks, len(vectors))
 
     def phrases(self, groups: Sequence[Sequence[str]]) -> np.ndarray:
-        return self.space(phrases.averaged(self._remembered, groups))
+        return self.space(averaged(self._remembered, groups))
 
     def legibility(self, texts: Sequence[str]) -> np.ndarray:
         """From 0 to 1 for each text; 1 unless every embedder is known to read English alone."""

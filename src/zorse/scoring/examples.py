@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from zorse.decision import Evidence
-from zorse.encoders.phrases import unit
+from zorse.directions import unit
 from zorse.scoring import regression
 from zorse.scoring.linear import Head
 

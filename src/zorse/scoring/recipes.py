@@ -62,7 +62,7 @@ ANY_IMAGE = Recipe(
     twin=0.975,
     adapting=adapting.Style(kept=0.8, pull=7, sharpening=1, whitening=0.2),
     examples=examples.Style(
-        regression.Style(kept=0.8, freedom=24, leaning=0.1, pull=0, doubt=0.2, whitening=1.5),
+        regression.Style(kept=0.8, freedom=18, leaning=0.1, pull=0, doubt=0.2, whitening=1.5),
         gate=0.1,
         unrelated=0.65,
     ),

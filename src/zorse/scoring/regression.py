@@ -12,8 +12,9 @@ from zorse.decision import softmax
 from zorse.scoring.linear import Head, whitening
 
 KEPT_DOUBT = 0.1  # the prior deviation of the names' weight
-USUAL_SHARE, MOST_CLARITY = 0.1, 2.5
+USUAL_SHARE, MOST_CLARITY = 0.1, 5.0
 PHANTOM_PAIRS, PHANTOM_SHARE = 10, 0.06  # what is assumed before any two examples share a class
+ENOUGH_FOR_BIAS = 4  # examples a class; a lone one may just be odd
 PHANTOM_EXAMPLES = 2  # at the overall mean, in every class's centre
 
 
@@ -62,7 +63,8 @@ def fit(
     mean = points.mean(0)
     placed = (points - mean) @ matrix
     # Scaled so that every parameter's prior is a standard normal. The last input is the bias's.
-    scales = np.sqrt([*[style.freedom * clarity] * dimensions, style.leaning * min(clarity, 1)])
+    leaning = style.leaning * min(clarity, 1) * min(1, sizes.mean() / ENOUGH_FOR_BIAS) ** 2
+    scales = np.sqrt([*[style.freedom * clarity] * dimensions, leaning])
     inputs = (np.column_stack([placed, np.ones(count)]) * scales).astype(np.float32)
     targets = (1 - style.doubt) * shares + style.doubt * softmax(before + judged)
     offset = judged + np.log(sizes)  # having more examples is no sign of being more common
@@ -79,7 +81,7 @@ def fit(
     start = np.zeros(1 + (dimensions + 1) * len(sizes))
     best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 100}).x
     learnt = scales[:, None] * best[1:].reshape(dimensions + 1, -1)
-    centres, pull = placed.T @ members / (sizes + PHANTOM_EXAMPLES), style.pull * clarity
+    centres, pull = placed.T @ members / (sizes + PHANTOM_EXAMPLES), style.pull * clarity**0.5
     weights = matrix @ (learnt[:-1] + pull * centres)
     bias = learnt[-1] - pull / 2 * (centres**2).sum(0) - mean @ weights
     parts = (max(0, style.kept + KEPT_DOUBT * best[0]), weights, bias)

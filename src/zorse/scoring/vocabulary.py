@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from zorse.directions import unit
 from zorse.encoders.encoded import Encoder
-from zorse.encoders.phrases import unit
 
 WORDS = Path(__file__).with_name("words")
 TEMPLATES = {

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import torch
 import transformers
+from PIL import Image
 from safetensors import SafetensorError, safe_open
 from tokenizers import Tokenizer
 from transformers.models.auto.image_processing_auto import AutoImageProcessor
@@ -15,6 +17,7 @@ from transformers.models.auto.image_processing_auto import AutoImageProcessor
 from zorse.errors import ZorseError
 
 SAFELY = {"trust_remote_code": False, "local_files_only": True}
+_BACKBONES = ("timm_wrapper", "dinov2")
 _POOLINGS = {"cls_token": "cls", "mean_tokens": "mean", "max_tokens": "max", "lasttoken": "last"}
 
 
@@ -41,9 +44,11 @@ def describe(name: str, folder: Path, tokenizer_file: Path) -> dict[str, Any]:
         if not any(folder.glob("model*.safetensors")):
             raise ValueError("it has no model.safetensors, and zorse never loads pickled weights.")
         config = transformers.AutoConfig.from_pretrained(folder, **SAFELY)
+        if config.model_type in _BACKBONES:
+            return _backbone(folder, config)
         tokens = _tokens(folder, getattr(config, "text_config", config), tokenizer_file)
         if config.model_type in ("clip", "siglip"):
-            return tokens | _image(folder, config)
+            return tokens | _preprocessing(folder) | _image(folder, config)
         labels = {str(label).lower(): int(index) for index, label in config.id2label.items()}
         if entailment := [index for label, index in labels.items() if label.startswith("entail")]:
             against = next((i for label, i in labels.items() if label.startswith("contra")), None)
@@ -52,8 +57,8 @@ def describe(name: str, folder: Path, tokenizer_file: Path) -> dict[str, Any]:
         if (folder / "modules.json").exists():
             return tokens | _sentence(folder, config)
         raise ValueError(
-            f"it is a {config.model_type} model, but not CLIP, fixed-resolution SigLIP, NLI "
-            "(with an 'entailment' label) or sentence-transformers (with modules.json)."
+            f"it is a {config.model_type} model, but not CLIP, fixed-resolution SigLIP, timm, "
+            "DINOv2, NLI (with an 'entailment' label) or sentence-transformers (with modules.json)."
         )
 
 
@@ -77,19 +82,46 @@ def _tokens(folder: Path, config: Any, tokenizer_file: Path) -> dict[str, Any]:
     }
 
 
-def _image(folder: Path, config: Any) -> dict[str, Any]:
+def _preprocessing(folder: Path) -> dict[str, Any]:
     processor = AutoImageProcessor.from_pretrained(folder, backend="pil", **SAFELY)
     cropped = bool(getattr(processor, "do_center_crop", False))
     size = processor.crop_size if cropped else processor.size
     return {
-        "kind": "image",
-        "dimensions": getattr(config, "projection_dim", None) or config.vision_config.hidden_size,
-        "sharpness": _sharpness(folder),
         "size": size["height"],
         "short_side": processor.size.get("shortest_edge") if cropped else None,
         "resample": int(processor.resample),
         "mean": list(processor.image_mean),
         "std": list(processor.image_std),
+    }
+
+
+def _backbone(folder: Path, config: Any) -> dict[str, Any]:
+    """A model that gives images features, and has no words."""
+    if config.model_type != "timm_wrapper":
+        return _preprocessing(folder) | {"kind": "backbone", "dimensions": config.hidden_size}
+
+    import timm
+
+    with torch.device("meta"):
+        model = timm.create_model(config.architecture, **(config.model_args or {}))
+    settings = timm.data.resolve_data_config(config.pretrained_cfg)
+    size = settings["input_size"][-1]
+    return {
+        "kind": "backbone",
+        "dimensions": model.head_hidden_size,
+        "size": size,
+        "short_side": int(size / settings["crop_pct"]),
+        "resample": int(Image.Resampling[settings["interpolation"].upper()]),
+        "mean": list(settings["mean"]),
+        "std": list(settings["std"]),
+    }
+
+
+def _image(folder: Path, config: Any) -> dict[str, Any]:
+    return {
+        "kind": "image",
+        "dimensions": getattr(config, "projection_dim", None) or config.vision_config.hidden_size,
+        "sharpness": _sharpness(folder),
         "fixed_length": config.model_type == "siglip",  # it reads the last padding token
     }
 

@@ -38,7 +38,7 @@ class Vision(nn.Module):
     def __init__(self, folder: Path, facts: dict[str, Any], exact: bool) -> None:
         super().__init__()
         model = _load(transformers.AutoModel, folder)
-        self.tower = model.vision_model
+        self.tower = model.vision_model if facts["kind"] == "image" else model
         self.merging = not exact and siglip.supports(self.tower.config)
         if self.merging:
             self.tower = siglip.MergingTower(self.tower)
