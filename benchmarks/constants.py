@@ -101,9 +101,9 @@ def familiarity(request):
     features, members = [], []
     for data in request.sets("image"):
         classifier = data.classifier(data.classes[::2])
-        similarity = classifier.vector_scorer(classifier.learnt_).similarity
+        similarity = classifier.vector_scorer(classifier.learnt_).basis
         points, rivals = classifier.embed(data.items), similarity.rivals
-        logits = similarity.by_name(points)
+        logits = similarity.logits(points)
         rival = similarity.recipe.sharpness * (points @ rivals.T).max(1)
         generality = similarity.class_vectors[logits.argmax(1)] @ rivals.mean(0)
         crowd = np.full(len(points), np.log(logits.shape[1]))

@@ -1,5 +1,7 @@
+import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,8 @@ import tiny
 from hypothesis import settings
 from PIL import Image
 from sklearn.datasets import load_sample_images
+
+import zorse
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
@@ -74,3 +78,27 @@ def python():
         return done.stdout
 
     return run
+
+
+@contextmanager
+def serving(*words):
+    """`zorse serve` on a free port: its address, and its process."""
+    command = [Path(sys.executable).with_name("zorse"), "serve", "--port", "0", *map(str, words)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            told = ""
+            while not (found := re.search(r"Serving (http\S+)/", told)):
+                told += process.stderr.readline()
+                assert process.poll() is None, told
+            yield found[1], process
+        finally:
+            process.terminate()
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, empty_cache):
+    """The address of a server with the default models and the saved classifier "tickets"."""
+    path = tmp_path_factory.mktemp("served") / "tickets.zorse"
+    zorse.TextClassifier(["A", "B"]).fit(["charged twice", "app crashes"], ["A", "B"]).save(path)
+    with serving("--classifier", path) as (address, _):
+        yield address

@@ -11,6 +11,7 @@ import zorse
 from zorse.directions import unit
 from zorse.encoders import catalogue, hub
 from zorse.encoders.graphs import deberta, siglip
+from zorse.encoders.image import ImageEncoder
 from zorse.encoders.model import resolve
 from zorse.encoders.text import Judge
 from zorse.encoders.tokens import TextNetwork
@@ -126,6 +127,15 @@ def test_lean_deberta_is_exact_until_it_freezes_the_premise(folder):
     np.testing.assert_allclose(
         Judge(resolve(folder[0]), "cpu", exact=False).logits(pairs), theirs, atol=0.6
     )
+
+
+@pytest.mark.parametrize("name", ["timm/resnet18.a1_in1k", "facebook/dinov2-small"])
+def test_backbones_match(name, photos):
+    files, images = hub.download(name, None), list(photos.values())
+    pixels = AutoImageProcessor.from_pretrained(files)(images, return_tensors="pt")
+    theirs = unit(load(hf.AutoModel, files)(**pixels).pooler_output.numpy())
+    ours = ImageEncoder(resolve(name), "cpu", exact=True).encode(images).vectors
+    assert (ours * theirs).sum(1).min() > 0.99  # crops are placed to the nearest pixel
 
 
 def test_merging_keeps_the_image_vector(photos):

@@ -57,6 +57,14 @@ def _sentence_steps(folder, pooling, dense):
 def build(family, folder):
     torch.manual_seed(0)
     words = WORDS
+    if family == "timm":
+        import timm
+
+        model = timm.create_model(
+            "test_convnext", pretrained_cfg_overlay={"input_size": (3, 32, 32)}
+        )
+        timm.models._hub.save_for_hf(model, folder, safe_serialization=True)
+        return
     if family == "clip":
         words = [
             *(w if w != "</s>" else "<spare>" for w in WORDS[:-1]),

@@ -18,12 +18,14 @@ class Class:
 
     `descriptions` say what its members are like, so the name may be a mere code. `examples` are
     members: texts, or images. `attributes` give each trait's strength, on any one scale.
+    `vector` is a word vector or the like, for a classifier that was trained on such.
     """
 
     name: str
     descriptions: Sequence[str] = ()
     examples: Sequence[Any] = ()
     attributes: Mapping[str, float] = field(default_factory=dict)
+    vector: Sequence[float] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip():
@@ -46,6 +48,9 @@ class Class:
         for trait, strength in self.attributes.items():
             if not math.isfinite(strength):
                 raise ZorseError(f"The class {self.name!r} has no number for {trait!r}.")
+        object.__setattr__(self, "vector", tuple(map(float, self.vector)))
+        if not all(map(math.isfinite, self.vector)):
+            raise ZorseError(f"The vector of the class {self.name!r} holds NaN or infinity.")
 
 
 Classes = Iterable[str | Class] | Mapping[str, str | Sequence[str]]
@@ -68,7 +73,12 @@ def checked(classes: Classes | None) -> list[Class]:
     met: dict[object, Class] = {}
     for each in found:
         # "Card_Arrival" is "card arrival" again, unless something else tells the two apart.
-        meaning = (spoken(each.name), each.descriptions, tuple(each.attributes.items()))
+        meaning = (
+            spoken(each.name),
+            each.descriptions,
+            tuple(each.attributes.items()),
+            each.vector,
+        )
         for key in (each.name, meaning):
             if key in met:
                 also = "" if met[key].name == each.name else f", once as {met[key].name!r}"

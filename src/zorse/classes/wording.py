@@ -1,8 +1,9 @@
 """Classes as the phrases that models read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -26,6 +27,13 @@ def spoken(name: str) -> str:
     # "IT" and "US" are not "it" and "us".
     kept = [w if w.isupper() and 1 < len(w) <= 3 and not shouted else w.lower() for w in words]
     return " ".join(kept) or name
+
+
+def lookup(names: Sequence[str]) -> Callable[[str], int | None]:
+    """Finds a label among the names: a folder called "house_sparrow" holds "House sparrow"."""
+    places = {spoken(name).casefold(): i for i, name in enumerate(names)}
+    places |= {name: i for i, name in enumerate(names)}
+    return cache(lambda label: places.get(label, places.get(spoken(label).casefold())))
 
 
 def check_template(template: str) -> str:

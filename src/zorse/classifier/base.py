@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -23,13 +23,13 @@ from zorse.encoders.encoded import Encoded
 from zorse.encoders.model import Model
 from zorse.errors import ZorseError
 from zorse.explain import Explanation
-from zorse.scoring.similarity import Similarity
-from zorse.scoring.vectors import Scorer, VectorScorer
+from zorse.scoring.vectors import Basis, Scorer, VectorScorer
 
 ModelName = str | os.PathLike[str]
 
 MOST_SCORES = 1 << 21  # items x classes in one batch
 ENCODED_CHUNK = 2048
+MOST_COMPARED = 2000  # classes; looking for twins is quadratic
 
 
 class Classifier(Estimator, ABC):
@@ -44,7 +44,7 @@ class Classifier(Estimator, ABC):
     exact: the same method with no shortcut, in float32.
     """
 
-    kind: ClassVar[str]
+    kind: str  # "text" or "image"
 
     def __init__(
         self,
@@ -90,10 +90,10 @@ class Classifier(Estimator, ABC):
     def models(self) -> list[Model]: ...
 
     @abstractmethod
-    def _by_name(self) -> Similarity | None: ...
+    def _new_basis(self) -> Basis | None: ...
 
-    @abstractmethod
-    def _scorer(self, learnt: Learnt, wary: bool) -> Scorer: ...
+    def _scorer(self, learnt: Learnt, wary: bool) -> Scorer:
+        return self.vector_scorer(learnt)
 
     def _judged(self, encoded: Encoded) -> np.ndarray:
         return np.zeros((len(encoded), len(self.classes_)), np.float32)
@@ -123,16 +123,23 @@ class Classifier(Estimator, ABC):
         return wordings(self.definitions)
 
     @cached_property
-    def _similarity(self) -> Similarity | None:
-        similarity = self._by_name()
-        if similarity and (twins := similarity.twins()):
-            pairs = "; ".join(
-                " and ".join(map(repr, self.classes_[list(pair)])) for pair in twins[:3]
-            )
+    def _basis(self) -> Basis | None:
+        return self._new_basis()
+
+    @cached_property
+    def twins(self) -> list[list[str]]:
+        """Pairs of classes that can hardly be told apart."""
+        if self._basis is None:
+            return []
+        vectors = self._basis.class_vectors[:MOST_COMPARED]
+        pairs = self.classes_[
+            np.argwhere(np.triu(vectors @ vectors.T, 1) > self._basis.recipe.twin)
+        ]
+        if told := "; ".join(f"{one!r} and {other!r}" for one, other in pairs[:3]):
             warnings.warn(
-                f"Hard to tell apart: {pairs}. Descriptions or examples would help.", stacklevel=1
+                f"Hard to tell apart: {told}. Descriptions or examples would help.", stacklevel=1
             )
-        return similarity
+        return list(pairs.tolist())
 
     @cached_property
     def learnt_(self) -> Learnt:
@@ -143,19 +150,26 @@ class Classifier(Estimator, ABC):
         return self._taught(Learnt(self._examples(items, labels, fitted=False)))
 
     @property
+    def seen_(self) -> np.ndarray:
+        """Which of `classes_` had examples."""
+        lesson = self.learnt_.lesson
+        return np.isin(np.arange(len(self.classes_)), lesson.seen if lesson else [])
+
+    @property
     def alone(self) -> bool:
         """Whether each class is scored on its own."""
         return self.multi_label or len(self.classes_) == 1
 
     def vector_scorer(self, learnt: Learnt) -> VectorScorer:
-        if self._similarity is None:
+        if self._basis is None:
             raise ZorseError("This needs a sentence embedder, and `model` names none.")
-        return VectorScorer(self._similarity, learnt.adapted, learnt.lesson)
+        return VectorScorer(self._basis, learnt.adapted, learnt.lesson)
 
     def prepare(self) -> Self:
         """Check the classes and load the models now, not with the first item."""
         self.wordings  # noqa: B018 - a fault in the classes needs no model to find
         self._scorer(self.learnt_, self.unknown)
+        self.twins  # noqa: B018 - it warns
         return self
 
     # Classifying.
@@ -166,32 +180,35 @@ class Classifier(Estimator, ABC):
         return min(int(self.encoder.chunk), self._most_rows)
 
     @property
+    def encoded_chunk(self) -> int:
+        """The same, for items that are encoded already."""
+        return min(ENCODED_CHUNK, self._most_rows)
+
+    @property
     def _most_rows(self) -> int:
         return (
             max(1, MOST_SCORES // len(self.classes_)) if self.classes is not None else MOST_SCORES
         )
 
-    def _ours(self, encoded: Encoded) -> Encoded:
-        if encoded.encoder != self.encoder.identity:
-            raise ZorseError("These items were encoded by another model. Encode them again.")
-        return encoded
-
-    def read(self, items: Sequence[Any]) -> Encoded:
+    def read(self, items: Sequence[Any] | Encoded) -> Encoded:
         """One chunk of items, encoded unless they are already. Failures are noted in `errors`."""
+        ours = self.encoder.identity
+        if isinstance(items, Encoded):
+            return items.made_by(ours)
         raw = [item for item in items if not isinstance(item, Encoded)]
         new: Encoded = self.encoder.encode(raw)
         if len(raw) == len(items):
             return new
         rows = iter(new)
         return Encoded.join(
-            [self._ours(i) if isinstance(i, Encoded) else next(rows) for i in items]
+            [i.made_by(ours) if isinstance(i, Encoded) else next(rows) for i in items]
         )
 
     def batches(self, items: Any) -> Iterator[Encoded]:
         """Any number of items, read lazily."""
         if not isinstance(items, Encoded):
             return map(self.read, chunks(each(items), self.chunk))
-        step, encoded = min(self._most_rows, ENCODED_CHUNK), self._ours(items)
+        step, encoded = self.encoded_chunk, self.read(items)
         return (encoded[start : start + step] for start in range(0, len(items), step))
 
     def _readable(self, items: Any) -> Iterator[Encoded]:
@@ -208,7 +225,6 @@ class Classifier(Estimator, ABC):
         probabilities = calibration.probabilities(found, self.alone)
         probabilities[empty] = 0 if self.alone else 1 / len(self.classes_)
         stranger = scorer.stranger if calibration.stranger is None else calibration.stranger
-        lesson = self.learnt_.lesson
         return Decisions(
             self.classes_,
             probabilities,
@@ -216,7 +232,7 @@ class Classifier(Estimator, ABC):
             found.familiarity < (calibration.balance if self.unknown else stranger),
             empty,
             encoded.errors,
-            np.isin(np.arange(len(self.classes_)), lesson.seen if lesson else []),
+            self.seen_,
             self.multi_label,
             self.unknown,
         )
@@ -323,4 +339,4 @@ class Classifier(Estimator, ABC):
         """Write one file that `zorse.load` turns back into this classifier."""
         from zorse.classifier import saving
 
-        saving.save(self, Path(path))
+        saving.write(saving.to_bytes(self), Path(path))

@@ -4,14 +4,12 @@ from typing import Any
 
 from zorse.classifier.base import Classifier
 from zorse.classifier.encoders import models_named
-from zorse.classifier.learnt import Learnt
 from zorse.encoders.model import Model
 from zorse.errors import ZorseError
 from zorse.explain import Explanation
 from zorse.explain.image import explain
 from zorse.scoring import recipes
 from zorse.scoring.similarity import Similarity
-from zorse.scoring.vectors import VectorScorer
 
 
 class ImageClassifier(Classifier):
@@ -30,12 +28,9 @@ class ImageClassifier(Classifier):
             raise ZorseError(f"Images need one CLIP or SigLIP model, not {self.model}.")
         return models
 
-    def _by_name(self) -> Similarity:
+    def _new_basis(self) -> Similarity:
         recipe = recipes.for_images(self.models[0])
         return Similarity(self.encoder, recipe, self.wordings, self.template)
-
-    def _scorer(self, learnt: Learnt, wary: bool) -> VectorScorer:
-        return self.vector_scorer(learnt)
 
     def explain(self, item: Any, vocabulary: Sequence[str] | None = None) -> Explanation:
         return explain(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from zorse.classes.wording import spoken
+from zorse.classes.wording import lookup
 from zorse.encoders.pictures import Crop
 from zorse.errors import ZorseError
 
@@ -49,15 +49,12 @@ def membership(labels: Any, classes: Sequence[str], count: int, multi_label: boo
     listed = [labels] if isinstance(labels, str) else list(() if labels is None else labels)
     if len(listed) != count:
         raise ZorseError(f"There are {count} items and {len(listed)} labels.")
-    # A folder called "house_sparrow" holds the class "House sparrow".
-    columns = {spoken(name): i for i, name in enumerate(classes)} | {
-        n: i for i, n in enumerate(classes)
-    }
+    find = lookup(classes)
     members = np.zeros((count, len(classes)), bool)
     for row, label in enumerate(listed):
-        joined = multi_label and isinstance(label, str) and label and label not in columns
+        joined = multi_label and isinstance(label, str) and label and find(label) is None
         for name in label.split("|") if joined else _names(label):
-            column = columns.get(name, columns.get(spoken(name)))
+            column = find(name)
             if column is None:
                 raise ZorseError(f"The label {name!r} is not one of the classes.")
             members[row, column] = True

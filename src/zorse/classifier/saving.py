@@ -17,9 +17,12 @@ from zorse.classifier.base import Classifier
 from zorse.classifier.image import ImageClassifier
 from zorse.classifier.learnt import Learnt
 from zorse.classifier.text import TextClassifier
+from zorse.classifier.trained import TrainedClassifier
+from zorse.encoders.model import pinned
 from zorse.errors import ZorseError
+from zorse.scoring.trained import Trained
 
-FORMAT = 1
+FORMAT = 2  # adds trained classifiers; others are still written as 1, which older zorses open
 KINDS: dict[str, type[Classifier]] = {"text": TextClassifier, "image": ImageClassifier}
 
 
@@ -54,8 +57,8 @@ def _checksum(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> str:
 
 def to_bytes(classifier: Classifier) -> bytes:
     arrays = _flatten(asdict(classifier.learnt_))
-    header = {
-        "format": FORMAT,
+    header: dict[str, Any] = {
+        "format": 1,
         "kind": classifier.kind,
         "classes": [
             {
@@ -74,12 +77,17 @@ def to_bytes(classifier: Classifier) -> bytes:
             },
         },
     }
+    if isinstance(classifier, TrainedClassifier):
+        facts, learnt = classifier.trained.taken_apart()
+        header |= {"format": 2, "trained": facts}
+        arrays |= _flatten(learnt, "trained.")
+        for entry, definition in zip(header["classes"], classifier.definitions, strict=True):
+            entry["vector"] = definition.vector
     text = json.dumps(header | {"checksum": _checksum(header, arrays)})
     return safetensors.numpy.save(arrays, {"zorse": text})
 
 
-def save(classifier: Classifier, path: Path) -> None:
-    content = to_bytes(classifier)
+def write(content: bytes, path: Path) -> None:
     try:
         with files.atomic(path) as file:
             file.write(content)
@@ -91,9 +99,7 @@ def from_bytes(content: bytes, name: object, device: str | None = None) -> Class
     damaged = f"{name} is damaged, or is not a saved zorse classifier."
     try:
         arrays = safetensors.numpy.load(content)
-        length = int.from_bytes(
-            content[:8], "little"
-        )  # the library reads metadata from files alone
+        length = int.from_bytes(content[:8], "little")  # the library reads metadata only in files
         header = json.loads(json.loads(content[8 : 8 + length])["__metadata__"]["zorse"])
         newer, checksum = header["format"] > FORMAT, header.pop("checksum", None)
     except (safetensors.SafetensorError, ValueError, LookupError, TypeError) as error:
@@ -106,12 +112,15 @@ def from_bytes(content: bytes, name: object, device: str | None = None) -> Class
         raise ZorseError(damaged)
 
     models = header["models"]
-    names = [
-        m["name"] if Path(m["name"]).is_absolute() else "{name}@{revision}".format(**m)
-        for m in models
-    ]
+    names = [pinned(**model) for model in models]
     classes = [Class(**each) for each in header["classes"]]
-    classifier = KINDS[header["kind"]](classes, model=names, device=device, **header["options"])
+    options = header["options"] | {"model": names, "device": device}
+    if "trained" in header:
+        own = {k.removeprefix("trained."): v for k, v in arrays.items() if k.startswith("trained.")}
+        trained = Trained.put_together(header["trained"], own)
+        classifier: Classifier = TrainedClassifier(classes, trained=trained, **options)
+    else:
+        classifier = KINDS[header["kind"]](classes, **options)
     for saved, model in zip(models, classifier.models, strict=True):
         if saved["revision"] != model.revision:
             raise ZorseError(f"The model in {model.name} has changed since {name} was saved.")

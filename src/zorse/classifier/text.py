@@ -42,7 +42,7 @@ class TextClassifier(Classifier):
             )
         return models
 
-    def _by_name(self) -> Similarity | None:
+    def _new_basis(self) -> Similarity | None:
         if not self.encoder.models:
             return None
         return Similarity(self.encoder, recipes.TEXT, self.wordings, self.template)

@@ -6,8 +6,16 @@ import warnings
 
 import typer
 
-from zorse.cli import commands
+from zorse.cli import commands, embed, evaluate, serve, training
 from zorse.errors import ZorseError
+
+EXTRAS = {
+    "matplotlib": "plot",
+    "jinja2": "plot",
+    "fastapi": "serve",
+    "uvicorn": "serve",
+    "ray": "ray",
+}
 
 app = typer.Typer(
     help="Sort texts and images into classes that have no training examples.",
@@ -16,8 +24,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(commands.text)
-app.command()(commands.image)
+for command in (
+    commands.text,
+    commands.image,
+    embed.embed,
+    evaluate.evaluate,
+    training.train,
+    training.compare,
+    serve.serve,
+):
+    app.command()(command)
 
 
 def main() -> None:
@@ -29,6 +45,10 @@ def main() -> None:
     except OSError as error:
         place = f" ({os.fsdecode(error.filename)})" if error.filename else ""
         _fail(f"{error.strerror or error}{place}.")
+    except ModuleNotFoundError as error:
+        if (extra := EXTRAS.get(error.name or "")) is None:
+            raise
+        _fail(f'This needs the {extra} extra. In zorse\'s folder, run: pip install ".[{extra}]"')
     except MemoryError:
         _fail("Out of memory.")
 

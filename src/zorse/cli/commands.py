@@ -1,7 +1,5 @@
 """`zorse text` and `zorse image`."""
 
-import inspect
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,15 +10,7 @@ from zorse.cli.job import Job
 from zorse.cli.run import run
 from zorse.errors import ZorseError
 from zorse.inputs import images, texts
-
-
-def _with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the fields of `Job` in place of the command's `**shared`."""
-    own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
-    shared = inspect.signature(Job).parameters.values()
-    command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
-    command.__annotations__ |= Job.__annotations__
-    return command
+from zorse.outputs.folders import Sorter
 
 
 def _job(items: list[Any] | None, shared: dict[str, Any]) -> Job:
@@ -34,7 +24,7 @@ def _job(items: list[Any] | None, shared: dict[str, Any]) -> Job:
     return job
 
 
-@_with_shared_options
+@options.gathered(Job)
 def text(
     items: Annotated[list[str] | None, Argument(metavar="[TEXTS]...")] = None, **shared: Any
 ) -> None:
@@ -51,10 +41,12 @@ def text(
         run("text", job, texts.from_arguments(items or []))
 
 
-@_with_shared_options
+@options.gathered(Job)
 def image(
     items: Annotated[list[Path] | None, Argument(metavar="[FILES OR FOLDERS]...")] = None,
     heat_maps: options.HeatMaps = None,
+    sort_into: options.SortInto = None,
+    copy: options.Copy = False,
     **shared: Any,
 ) -> None:
     """Classify images.
@@ -68,4 +60,6 @@ def image(
         source = images.from_path(job.input, job.columns or [], job.encoding)
     else:
         source = images.from_paths(items or [])
-    run("image", job, source, heat_maps)
+    if copy and not sort_into:
+        raise ZorseError("--copy goes with --sort-into.")
+    run("image", job, source, heat_maps, Sorter(sort_into, source, copy) if sort_into else None)

@@ -1,7 +1,9 @@
 """The options that the commands share."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
@@ -19,6 +21,13 @@ ClassFile = Annotated[
     _in("Classes", "-c", "--classes", help="A name a line, YAML, or a table of attributes."),
 ]
 Saved = Annotated[Path | None, _in("Classes", "--classifier", help="A file that --save wrote.")]
+WordVectors = Annotated[
+    Path | None,
+    _in("Classes", "--semantics", help="Word vectors for classes added to a trained classifier."),
+]
+Unseen = Annotated[
+    Path | None, _in("Classes", "--unseen", help="The unseen classes' names, one a line.")
+]
 MultiLabel = Annotated[
     bool, _in("Classes", "--multi-label", help="Any number of classes may apply.")
 ]
@@ -41,6 +50,10 @@ Input = Annotated[
 Columns = Annotated[
     list[str] | None,
     _in("Input", "--column", help="The items' column. Several text columns are joined."),
+]
+Kind = Annotated[
+    Literal["text", "image"] | None,
+    _in("Input", "--kind", help="What the items are, if the input does not show it."),
 ]
 Encoding = Annotated[str | None, _in("Input", "--encoding", help="Of text files, if not UTF-8.")]
 
@@ -76,6 +89,13 @@ HeatMaps = Annotated[
     Path | None,
     _in("Output", "--heat-maps", help="A folder for pictures of what decided each image."),
 ]
+SortInto = Annotated[
+    Path | None,
+    _in("Output", "--sort-into", help="A folder to fill with a folder of links for each class."),
+]
+Copy = Annotated[bool, _in("Output", "--copy", help="Fill --sort-into with copies, not links.")]
+Report = Annotated[Path | None, _in("Output", "--report", help="Write an HTML page of charts.")]
+Json = Annotated[bool, _in("Output", "--json", help="Print JSON, not a table.")]
 Overwrite = Annotated[
     bool, _in("Output", "--overwrite", help="Replace files that exist. Inputs never are.")
 ]
@@ -91,3 +111,19 @@ Models = Annotated[
 Device = Annotated[str | None, _in("Model", "--device", help="cpu, cuda, cuda:N or mps.")]
 Exact = Annotated[bool, _in("Model", "--exact", help="Take no shortcut.")]
 Threads = Annotated[int | None, _in("Model", "--threads", help="Cores to use.", min=1)]
+Ray = Annotated[
+    str | None, _in("Model", "--ray", help='Run on the Ray cluster at this address, or "auto".')
+]
+
+
+def gathered(into: type) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Show Typer a dataclass's fields in place of a command's `**shared`."""
+
+    def decorate(command: Any) -> Any:
+        own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
+        shared = inspect.signature(into).parameters.values()
+        command.__signature__ = inspect.Signature([*own, *shared])
+        command.__annotations__ |= into.__annotations__
+        return command
+
+    return decorate

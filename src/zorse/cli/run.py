@@ -1,69 +1,100 @@
 """A job from start to end: items in, answers out."""
 
-import os
 import sys
-from collections import Counter
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
-from typer import Exit
-
-from zorse import Classifier, files, progress
-from zorse.cli.answering import Answerer
+from zorse import Classifier, Encoded
+from zorse.classifier import saving
+from zorse.cli import destinations
+from zorse.cli.flow import Answered, Flow
 from zorse.cli.job import Job
+from zorse.cli.plan import Plan
+from zorse.encoders.signature import signature
 from zorse.inputs.source import Source
-from zorse.outputs import answers, formats
+from zorse.outputs import formats, journal
+from zorse.outputs.answering import Answerer
+from zorse.outputs.folders import Sorter
+from zorse.runtime import threads
 from zorse.tables import Row
 
 
-def run(kind: str, job: Job, source: Source, heat_maps: Path | None = None) -> None:
-    if job.threads:
-        os.environ["ZORSE_THREADS"] = str(job.threads)
+def run(
+    kind: str, job: Job, source: Source, heat_maps: Path | None = None, sorter: Sorter | None = None
+) -> None:
+    threads.limit(job.threads)
     write = formats.writer_for(job.output) if job.output else formats.json_lines
-    job.check_destinations()
-    classifier, encoded = job.classifier(kind, source)
-    answerer = Answerer(classifier, job, encoded, heat_maps)
-    if job.save:
-        classifier.save(job.save)
-    if source.count == 0 and not job.input:
-        return
+    # Whether a file that exists may be replaced is for the journal to say.
+    table = source.table.path if source.table else None
+    destinations.check([job.output, job.save], [*job.reads, table, *source.roots], True)
+    destinations.check([job.output], [job.saved], True)
+    if job.ray:
+        from zorse import cluster
 
-    tally: Counter[str] = Counter()
-    on_screen = not job.output and sys.stdout.isatty()
-    pairs = _answered(classifier, source, answerer, tally)
-    names = answers.free_names(answerer.columns, source.kinds)
-    columns = source.columns() | {names[name]: kinds for name, kinds in answerer.columns.items()}
-    rows = ([row | {names[k]: v for k, v in own.items()} for row, own in batch] for batch in pairs)
-    if job.output:
-        with files.atomic(job.output) as file:
-            write(file, columns, rows)
-    elif on_screen:
-        from zorse.outputs import terminal
+        cluster.check(source, heat_maps)
+    plan, asked = job.plan(kind, source), job.asked(heat_maps)
 
-        terminal.show(source.shown, pairs)
+    with ExitStack() as stack:
+        kept = stack.enter_context(journal.opened(None, kind)) if job.ray else None
+        marks = plan.fingerprint(source, asked) if job.output or sorter else {}
+        if sorter:
+            kept = stack.enter_context(sorter.begun(marks, list(plan.classifier.classes_)))
+        if job.output:
+            repeatable = source.count is not None
+            opening = journal.for_output(job.output, kind, marks, job.overwrite, repeatable)
+            kept = stack.enter_context(opening)
+        classifier, encoded = _taught(plan, job, source, kept)
+        answerer = Answerer(classifier, asked)
+        if source.count == 0 and not job.input:
+            return
+        if job.ray and kept:
+            cluster.fill(kept, source, answerer, job.ray)
+
+        def answer(items: Any) -> list[Row]:
+            if encoded and not (heat_maps or source.blocks):
+                items = [encoded.pop(signature(kind, item), item) for item in items]
+            return answerer(items)
+
+        flow = Flow(source, answerer.columns, kept)
+        size = classifier.encoded_chunk if source.blocks else classifier.chunk
+        answered = flow.answered("Classifying", size, answer)
+        answered = _sorted(answered, sorter) if sorter else answered
+        if job.output and kept:
+            with kept.writing(job.output) as file:
+                write(file, flow.columns, flow.rows(answered))
+        elif sys.stdout.isatty():
+            from zorse.outputs import terminal
+
+            terminal.show(source.shown, ((group.rows, own) for group, own in answered))
+        else:
+            write(sys.stdout.buffer, flow.columns, flow.rows(answered))
+    flow.finish("classified", job.output, sorter.root if sorter else None)
+
+
+def _taught(
+    plan: Plan, job: Job, source: Source, kept: journal.Journal | None
+) -> tuple[Classifier, dict[str, Encoded]]:
+    """A run that carries on uses the very classifier that it began with."""
+    content = kept.fact("classifier") if kept else b""
+    if job.save and not (job.save.is_file() and job.save.read_bytes() == content):
+        destinations.check([job.save], [], job.overwrite)
+    if content:
+        classifier, encoded = saving.from_bytes(content, "The journal", job.device), {}
     else:
-        write(sys.stdout.buffer, columns, rows)
-
-    if job.output or tally["error"] or source.passed_over:
-        print(_summary(tally, source, job.output), file=sys.stderr)
-    raise Exit(1 if tally["error"] else 0)
-
-
-def _answered(
-    classifier: Classifier, source: Source, answerer: Answerer, tally: Counter[str]
-) -> Iterator[list[tuple[Row, Row]]]:
-    for entries in progress.counted("Classifying", source.groups(classifier.chunk), source.count):
-        rows = answerer(entries)
-        tally.update(row["status"] for row in rows)
-        yield [(entry.row, row) for entry, row in zip(entries, rows, strict=True)]
+        classifier, encoded = plan.classifier, plan.teach(source)
+        content = saving.to_bytes(classifier) if job.save or kept else b""
+        if kept:
+            kept.note("classifier", content)
+    if job.save:
+        saving.write(content, job.save)
+        if kept:
+            kept.note("saved", True)
+    return classifier, encoded
 
 
-def _summary(tally: Counter[str], source: Source, output: Path | None) -> str:
-    counts = {
-        "classified": tally["seen"] + tally["unseen"],
-        "unknown": tally["unknown"],
-        "unreadable": tally["error"],
-        "hidden or of another kind, passed over": source.passed_over,
-    }
-    told = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count) or "no items"
-    return f"zorse: {told}." + (f" Wrote {output}." if output else "")
+def _sorted(answered: Answered, sorter: Sorter) -> Iterator[Any]:
+    for group, rows in answered:
+        sorter.sort(group, rows)
+        yield group, rows

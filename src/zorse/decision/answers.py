@@ -1,7 +1,7 @@
 """Answers, for one item and for a batch."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -35,6 +35,11 @@ class Decisions:
     seen: np.ndarray  # which classes had examples
     multi_label: bool
     refuse: bool  # whether strangers lose their label
+
+    def part(self, start: int, stop: int) -> "Decisions":
+        arrays = ("probabilities", "familiarity", "strange", "empty")
+        errors = {row - start: error for row, error in self.errors.items() if start <= row < stop}
+        return replace(self, errors=errors, **{n: getattr(self, n)[start:stop] for n in arrays})
 
     def ranking(self, count: int | None = None) -> np.ndarray:
         """Each item's classes, best first."""

@@ -41,6 +41,7 @@ DEBERTA = Record(
 RECORDS = {r.name: r for r in (SIGLIP, MINILM, E5, MULTILINGUAL, DEBERTA_XSMALL, DEBERTA)}
 SHORT_NAMES = {
     "english": [MINILM.name, E5.name, DEBERTA_XSMALL.name, DEBERTA.name],
+    "vectors": [MINILM.name, E5.name],
     "multilingual": [MULTILINGUAL.name],
     "siglip": [SIGLIP.name],
     "vgg16": ["timm/vgg16.tv_in1k"],

@@ -19,6 +19,8 @@ class Encoded:
     texts: Sequence[str] | None = None  # entailment reads the words themselves
     passages: dict[int, np.ndarray] = field(default_factory=dict)  # vectors of long texts' parts
     errors: dict[int, str] = field(default_factory=dict)
+    # What entailment has found for each text so far, so that deciding again need not ask again.
+    verdicts: Sequence[dict[str, float]] | None = None
 
     def __len__(self) -> int:
         return len(self.vectors)
@@ -35,6 +37,7 @@ class Encoded:
             None if self.texts is None else [self.texts[row] for row in rows],
             {new: self.passages[old] for new, old in enumerate(rows) if old in self.passages},
             {new: self.errors[old] for new, old in enumerate(rows) if old in self.errors},
+            None if self.verdicts is None else [self.verdicts[row] for row in rows],
         )
 
     @staticmethod
@@ -50,13 +53,23 @@ class Encoded:
             None if parts[0].texts is None else [t for part in parts for t in part.texts or ()],
             {start + row: v for start, part in placed for row, v in part.passages.items()},
             {start + row: e for start, part in placed for row, e in part.errors.items()},
+            None if parts[0].texts is None else [v for part in parts for v in part.heard()],
         )
+
+    def heard(self) -> Sequence[dict[str, float]]:
+        return [{} for _ in range(len(self))] if self.verdicts is None else self.verdicts
 
     def empty(self) -> np.ndarray:
         """Which items are blank or could not be read."""
         if self.texts is None:
             return np.isin(np.arange(len(self)), list(self.errors))
         return np.array([not text.strip() for text in self.texts], bool)
+
+    def made_by(self, encoder: str) -> "Encoded":
+        """Itself, unless its vectors mean nothing to that encoder."""
+        if self.encoder != encoder:
+            raise ZorseError("These items were encoded by another model. Encode them again.")
+        return self
 
     def checked(self, offset: int = 0) -> "Encoded":
         """Itself, unless an item could not be read."""

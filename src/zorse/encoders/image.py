@@ -13,7 +13,7 @@ from zorse.directions import averaged, unit
 from zorse.encoders import pictures, samples, store
 from zorse.encoders.encoded import Encoded, identity_of
 from zorse.encoders.model import Model
-from zorse.encoders.tokens import shared_network
+from zorse.encoders.tokens import TextNetwork, shared_network
 from zorse.errors import ZorseError
 from zorse.runtime import threads
 
@@ -67,8 +67,12 @@ class ImageEncoder:
     def space(self, vectors: np.ndarray) -> np.ndarray:
         return vectors
 
+    @property
+    def captions(self) -> TextNetwork:
+        return shared_network(self._model, "caption", self._device, self._exact)
+
     def phrases(self, groups: Sequence[Sequence[str]]) -> np.ndarray:
-        captions = shared_network(self._model, "caption", self._device, self._exact)
+        captions = self.captions
 
         def embed(texts: Sequence[str]) -> np.ndarray:
             lower = [text.lower() for text in texts]  # as both families were trained

@@ -35,6 +35,11 @@ class Model:
         """The Hub's commit, or a checksum of a folder's files."""
         return str(self.facts["revision"])
 
+    @property
+    def pinned(self) -> str:
+        """A name that resolves to just this model."""
+        return pinned(self.name, self.revision)
+
     def blueprint(
         self,
         part: str,
@@ -54,6 +59,10 @@ class Model:
         title, key = f"{Path(self.name).name} ({part})", (EXPORTS, self.revision, part, exact)
         ranges = Path(__file__).with_name("ranges") / f"{part}-{self.revision[:8]}.npz"
         return runtime.Blueprint(title, store.digest(*key), build, samples, exact, padding, ranges)
+
+
+def pinned(name: str, revision: str) -> str:
+    return name if Path(name).is_absolute() else f"{name}@{revision}"
 
 
 def resolve(name: str | os.PathLike[str]) -> Model:

@@ -1,5 +1,6 @@
 """Any image that people have, as the upright RGB picture that they see."""
 
+import base64
 import io
 import os
 from dataclasses import dataclass
@@ -71,6 +72,15 @@ def read(item: Any, at_least: int | None = None) -> Image.Image:
     )
 
 
+def from_base64(text: str) -> bytes:
+    """An image's bytes from base64 or from a data: address."""
+    encoded = text.partition(",")[2] if text.startswith("data:") else text
+    try:
+        return base64.b64decode("".join(encoded.split()), validate=True)
+    except ValueError:
+        raise ZorseError("an image is sent as base64, never as a path or a URL") from None
+
+
 def _decode(source: Any, at_least: int | None) -> Image.Image:
     _prepare_pillow()
     with Image.open(source, formats=FORMATS) as image:
@@ -133,3 +143,11 @@ def square(image: Image.Image, size: int, short_side: int | None, resample: int)
         np.concatenate([start, start + size]) * np.tile(sides, 2) / np.tile(scaled, 2)
     )
     return np.asarray(image.resize((size, size), resample, (left, top, right, bottom)))
+
+
+def thumbnail(item: Any, side: int = 240) -> bytes:
+    """A small JPEG, which any browser shows."""
+    image, file = read(item, side), io.BytesIO()
+    image.thumbnail((side, side))
+    image.save(file, "JPEG", quality=82)
+    return file.getvalue()

@@ -8,10 +8,13 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from zorse.encoders.encoded import Encoded
 from zorse.encoders.pictures import Crop
 
 
 def _marks(kind: str, item: Any) -> bytes:
+    if isinstance(item, Encoded):
+        return _marks(kind, item.vectors if item.texts is None else "".join(item.texts))
     if isinstance(item, Crop):
         return _marks(kind, item.image) + repr(item.box).encode()
     if kind == "image" and isinstance(item, str | os.PathLike):

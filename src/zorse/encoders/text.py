@@ -69,7 +69,7 @@ class TextEncoder:
                 vectors[row] = unit(own.sum(0))
                 if len(own) > 1:
                     long[row] = own
-        return Encoded(vectors, self.identity, texts, long, errors)
+        return Encoded(vectors, self.identity, texts, long, errors, [{} for _ in texts])
 
     def _remembered(self, texts: Sequence[str]) -> np.ndarray:
         blocks = [

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -58,6 +58,13 @@ class Explanation:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the heat map as a picture."""
         self.heat_map().save(path)
+
+
+def lone(item: Any, encoder: Encoder) -> Encoded:
+    encoded = item if isinstance(item, Encoded) else encoder.encode([item])
+    if len(encoded) != 1:
+        raise ZorseError("explain takes one item.")
+    return encoded.made_by(encoder.identity).checked()
 
 
 def listed(parts: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """Which words an image matches, and which of its parts decided its class."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -13,8 +14,7 @@ from zorse.classes.wording import spoken
 from zorse.encoders import pictures
 from zorse.encoders.encoded import Encoded
 from zorse.encoders.image import ImageEncoder
-from zorse.errors import ZorseError
-from zorse.explain.explanation import Decide, Explanation, listed, nearest, strongest, terms
+from zorse.explain.explanation import Decide, Explanation, listed, lone, nearest, strongest, terms
 from zorse.scoring.vectors import VectorScorer
 
 GRID, WINDOW = 6, 2  # cells a side, and the side of the square that is hidden at a time
@@ -28,16 +28,13 @@ def hidden(picture: Image.Image, cells: np.ndarray) -> Image.Image:
     return Image.composite(Image.new("RGB", picture.size, "grey"), picture, mask)
 
 
-def _heat(
-    picture: Image.Image, scorer: VectorScorer, encoder: ImageEncoder, column: int
-) -> np.ndarray:
+def _heat(picture: Image.Image, scorer: VectorScorer, column: int) -> np.ndarray:
     corners = list(product(range(GRID - WINDOW + 1), repeat=2))
     windows = np.zeros((len(corners), GRID, GRID), bool)
     for window, (top, left) in zip(windows, corners, strict=True):
         window[top : top + WINDOW, left : left + WINDOW] = True
-    logits = scorer(encoder.encode([picture, *(hidden(picture, w) for w in windows)])).logits[
-        :, column
-    ]
+    views = scorer.basis.encoder.encode([picture, *(hidden(picture, w) for w in windows)])
+    logits = scorer(views).logits[:, column]
     return np.asarray(np.tensordot(logits[0] - logits[1:], windows, 1) / windows.sum(0))
 
 
@@ -49,9 +46,7 @@ def explain(
     classes: Sequence[Class],
     vocabulary: Sequence[str] | None,
 ) -> Explanation:
-    encoded = (item if isinstance(item, Encoded) else encoder.encode([item])).checked()
-    if len(encoded) != 1:
-        raise ZorseError("explain takes one image.")
+    encoded = lone(item, encoder)
     decisions, point = decide(encoded), encoded.vectors[0]
     (prediction,) = decisions
     best, *others = decisions.ranking(2)[0]
@@ -80,7 +75,7 @@ def explain(
             reasons.insert(0, f"its cosine with that class's examples is {closeness:.2f}")
         sentence = f"{classes[best].name} ({prediction.score:.2f}): {'; '.join(reasons)}."
         for second in others:
-            leaning = vectors @ np.subtract(*scorer.similarity.class_vectors[[best, second]])
+            leaning = vectors @ np.subtract(*scorer.basis.class_vectors[[best, second]])
             shown = np.argsort(-matches)[:SHORTLIST]
             telling = shown[leaning[shown].argmax()]
             reason = (
@@ -92,15 +87,14 @@ def explain(
                 f"Not {classes[second].name} ({decisions.probabilities[0, second]:.2f}): {reason}."
             )
 
+    return pictured(Explanation(prediction, sentence, evidence, why_not), item, scorer, best)
+
+
+def pictured(explanation: Explanation, item: Any, scorer: VectorScorer, column: int) -> Explanation:
+    """With the means to draw a heat map for a class."""
     if isinstance(item, Encoded):  # its pixels are gone
-        return Explanation(prediction, sentence, evidence, why_not)
+        return explanation
     picture = pictures.read(item, PICTURE_SIDE)
     picture.thumbnail((PICTURE_SIDE, PICTURE_SIDE))
-    return Explanation(
-        prediction,
-        sentence,
-        evidence,
-        why_not,
-        picture,
-        partial(_heat, picture, scorer, encoder, best),
-    )
+    heat = partial(_heat, picture, scorer, column)
+    return replace(explanation, picture=picture, measure_heat=heat)

@@ -7,10 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from zorse.encoders.encoded import Encoded
 from zorse.encoders.text import TextEncoder
-from zorse.errors import ZorseError
-from zorse.explain.explanation import Decide, Explanation, listed, nearest, strongest, terms
+from zorse.explain.explanation import Decide, Explanation, listed, lone, nearest, strongest, terms
 
 MOST_SPANS = 12
 _BREAKS = (  # the first that gives enough spans is used
@@ -38,10 +36,8 @@ def _quoted(passage: str) -> str:
 def explain(
     item: Any, decide: Decide, encoder: TextEncoder, vocabulary: Sequence[str] | None
 ) -> Explanation:
-    encoded = (item if isinstance(item, Encoded) else encoder.encode([item])).checked()
-    if len(encoded) != 1 or encoded.texts is None:
-        raise ZorseError("explain takes one text.")
-    decisions, text = decide(encoded), encoded.texts[0].strip()
+    encoded = lone(item, encoder)
+    decisions, text = decide(encoded), "".join(encoded.texts or ()).strip()
     (prediction,) = decisions
     if not text:
         return Explanation(prediction, "The text is blank.", [])

@@ -7,23 +7,27 @@ from typing import Any
 from zorse import tables
 from zorse.encoders.pictures import SUFFIXES, Crop
 from zorse.errors import ZorseError
+from zorse.inputs import vectors
 from zorse.inputs.source import Entry, Source, from_files
 
-_PATH_COLUMNS = ("path", "image", "file", "filename", "photo")
-_CORNERS = [("left", "top", "right", "bottom"), ("xmin", "ymin", "xmax", "ymax")]
+CORNERS = [("left", "top", "right", "bottom"), ("xmin", "ymin", "xmax", "ymax")]
+
+
+def is_listing(path: Path) -> bool:
+    return path.is_file() and (tables.is_table(path) or path.suffix.lower() == ".txt")
 
 
 def from_paths(paths: Sequence[Path]) -> Source:
+    if len(paths) == 1 and vectors.holds_vectors(paths[0]):
+        return vectors.read(paths[0], "image")
     for path in paths:
-        if tables.is_table(path) and path.is_file():
-            raise ZorseError(
-                f"{path} is a table. To classify the images that it lists, use -i {path}"
-            )
+        if is_listing(path):
+            raise ZorseError(f"{path} is a list. To classify the images in it, use -i {path}")
     return from_files(paths, SUFFIXES, str)
 
 
 def from_path(path: Path, columns: Sequence[str], encoding: str | None) -> Source:
-    if path.is_dir():
+    if path.is_dir() or vectors.holds_vectors(path):
         return from_paths([path])
     if path.suffix.lower() == ".txt":
         rows = [{"path": name} for name in tables.names(path, encoding)]
@@ -34,8 +38,8 @@ def from_path(path: Path, columns: Sequence[str], encoding: str | None) -> Sourc
 def from_table(table: tables.Table, columns: Sequence[str]) -> Source:
     if len(columns) > 1:
         raise ZorseError("Only one column can hold the images' paths.")
-    column = table.column(*(columns or _PATH_COLUMNS))
-    boxes = ([table.find(name) for name in names] for names in _CORNERS)
+    column = table.column(*(columns or tables.PATH_COLUMNS))
+    boxes = ([table.find(name) for name in names] for names in CORNERS)
     corners = next(([name for name in box if name] for box in boxes if all(box)), [])
 
     def image(row: tables.Row, path: Path, number: int) -> Any:
@@ -54,4 +58,4 @@ def from_table(table: tables.Table, columns: Sequence[str]) -> Source:
             item = image(row, path, number) if cell else ZorseError("the row has no path")
             yield Entry(row, item)
 
-    return Source(table.kinds, [column], entries, table.count, table)
+    return Source(table.kinds, [column], entries, table.count, table, base=table.path.parent)

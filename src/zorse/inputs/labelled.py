@@ -6,7 +6,9 @@ from typing import Any
 
 from zorse import tables
 from zorse.errors import ZorseError
-from zorse.inputs import images, texts
+from zorse.inputs import images, texts, vectors
+
+_LABELS = ("label", "class", "category")
 
 
 def read(
@@ -22,7 +24,14 @@ def read(
         return [entry.item for entry in entries], [place[0] for place in places]
 
     table = tables.read(path, encoding)
-    label = table.column("label", "class", "category")
+    if vectors.holds_vectors(path):
+        entries = list(vectors.read(path, kind).entries())
+        named = table.find(*_LABELS) or (None if table.find("path") else table.column(*_LABELS))
+        return [entry.item for entry in entries], [
+            texts.joined(row, [named]) if named else Path(row["path"]).parent.name
+            for row, _ in entries
+        ]
+    label = table.column(*_LABELS)
     if not all(map(table.find, columns)):  # the job's columns need not be this file's
         columns = []
     if kind == "text" and not columns:

@@ -3,19 +3,26 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from queue import Queue
 from threading import Thread
 from typing import Any, NamedTuple
 
+from zorse import files
+from zorse.classifier.items import chunks
 from zorse.errors import ZorseError
+from zorse.runtime import cache
 from zorse.tables import Row, Table
 
 
 class Entry(NamedTuple):
     row: Row
     item: Any  # a text or an image, or the ZorseError that reading it raised
+
+
+class Group(NamedTuple):
+    rows: list[Row]
+    items: Any  # a list, or a whole `Encoded` batch
 
 
 @dataclass(frozen=True)
@@ -26,19 +33,30 @@ class Source:
     count: int | None  # None for a stream, which can be read only once
     table: Table | None = None
     passed_over: int = 0
+    roots: Sequence[Path] = ()  # the files and folders that are its items
+    base: Path = Path()  # where the paths in its rows start
+    models: Sequence[str] = ()  # that encoded its items, if it is a file of vectors
+    blocks: Callable[[int], Iterator[Group]] | None = None  # quicker than entry by entry
+
+    def origin(self) -> object:
+        """What a run that carries on must find unchanged. Folders may gain and lose files."""
+        if self.table:
+            return [cache.checksum(self.table.path), self.shown]
+        if self.roots or self.count is None:
+            return [str(root.absolute()) for root in self.roots]
+        return [entry.row for entry in self.entries()]
 
     def columns(self) -> dict[str, Any]:
         """Each column's Arrow type where the input states one, or else its Python types."""
         schema = self.table and self.table.schema
-        return {field.name: field.type for field in schema} if schema else self.kinds
+        return {name: schema.field(name).type for name in self.kinds} if schema else self.kinds
 
-    def groups(self, size: int) -> Iterator[list[Entry]]:
+    def groups(self, size: int) -> Iterator[Group]:
         """Up to `size` entries at a time. A stream's are not kept waiting for more."""
-        entries = self.entries()
-        if self.count is None:
-            yield from _as_they_come(entries, size)
-        while group := list(islice(entries, size)):
-            yield group
+        if self.blocks:
+            return self.blocks(size)
+        split = _as_they_come if self.count is None else chunks
+        return (Group(*map(list, zip(*each, strict=True))) for each in split(self.entries(), size))
 
 
 def _as_they_come(entries: Iterator[Entry], size: int) -> Iterator[list[Entry]]:
@@ -90,6 +108,10 @@ def walk(roots: Sequence[Path], suffixes: frozenset[str]) -> Iterator[tuple[str,
         yield from inside(str(root)) if root.is_dir() else [(str(root), True)]
 
 
+def is_ours(path: str) -> bool:
+    return path.endswith((files.JOURNAL, files.DRAFT))
+
+
 def printable(path: str) -> str:
     """A name whose bytes are not UTF-8 cannot be written to a table as it is."""
     return path.encode(errors="backslashreplace").decode()
@@ -99,8 +121,8 @@ def from_files(
     roots: Sequence[Path], suffixes: frozenset[str], read: Callable[[str], Any]
 ) -> Source:
     found = [0, 0]
-    for _, wanted in walk(roots, suffixes):
-        found[wanted] += 1
+    for path, wanted in walk(roots, suffixes):
+        found[wanted] += not is_ours(path)
     if roots and not found[True]:
         places, kinds = ", ".join(map(str, roots)), " ".join(sorted(suffixes))
         raise ZorseError(f"There is nothing to read in {places}. zorse looks for {kinds}.")
@@ -110,4 +132,6 @@ def from_files(
             if wanted:
                 yield Entry({"path": printable(path)}, read(path))
 
-    return Source({"path": {str}}, ["path"], entries, found[True], passed_over=found[False])
+    return Source(
+        {"path": {str}}, ["path"], entries, found[True], passed_over=found[False], roots=roots
+    )

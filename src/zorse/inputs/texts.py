@@ -8,6 +8,7 @@ from pathlib import Path
 
 from zorse import tables
 from zorse.errors import ZorseError
+from zorse.inputs import vectors
 from zorse.inputs.source import Entry, Source, from_files, printable
 from zorse.tables.records import json_rows
 
@@ -30,6 +31,8 @@ def from_arguments(texts: Sequence[str]) -> Source:
 def from_path(path: Path, columns: Sequence[str], encoding: str | None) -> Source:
     if str(path) == "-":
         return _from_stream(columns, encoding)
+    if vectors.holds_vectors(path):
+        return vectors.read(path, "text")
     if tables.is_table(path) and not path.is_dir():
         return from_table(tables.read(path, encoding), columns)
     if columns:

@@ -28,7 +28,7 @@ def json_lines(file: BinaryIO, columns: Columns, batches: Iterable[list[Row]]) -
         file.flush()
 
 
-def _as_text(value: Any) -> str | None:
+def as_text(value: Any) -> str | None:
     if value is None or isinstance(value, str):
         return value
     text = _json.encode(value).decode()
@@ -37,7 +37,7 @@ def _as_text(value: Any) -> str | None:
 
 def _cell(value: Any) -> str | None:
     """What a spreadsheet would run as a formula gets a leading apostrophe."""
-    text = _as_text(value)
+    text = as_text(value)
     return f"'{text}" if text and _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
@@ -50,39 +50,43 @@ def comma_separated(file: BinaryIO, columns: Columns, batches: Iterable[list[Row
     text.detach()
 
 
-def parquet(file: BinaryIO, columns: Columns, batches: Iterable[list[Row]]) -> None:
+def arrow_table(columns: Columns, rows: list[Row]) -> Any:
     import pyarrow as pa
-    import pyarrow.parquet as pq
 
     from zorse.outputs.arrow_types import arrow_type
 
-    schema = pa.schema({name: arrow_type(kinds) for name, kinds in columns.items()})
+    arrays = {}
+    for name, kinds in columns.items():
+        values, stored = [row.get(name) for row in rows], arrow_type(kinds)
+        if stored == pa.string() and kinds != {str}:
+            values = list(map(as_text, values))
+        try:
+            arrays[name] = pa.array(values, stored)
+        except (pa.ArrowException, OverflowError) as error:
+            raise ZorseError(
+                f"Parquet cannot hold the column {name!r} ({error}). Write .jsonl."
+            ) from error
+    return pa.table(arrays)
 
-    def group(rows: list[Row]) -> Any:
-        arrays = []
-        for field in schema:
-            values = [row.get(field.name) for row in rows]
-            try:
-                arrays.append(
-                    pa.array(
-                        map(_as_text, values) if field.type == pa.string() else values, field.type
-                    )
-                )
-            except (pa.ArrowException, OverflowError) as error:
-                raise ZorseError(
-                    f"Parquet cannot hold the column {field.name!r} ({error}). Write .jsonl."
-                ) from error
-        return pa.Table.from_arrays(arrays, schema=schema)
 
-    with pq.ParquetWriter(file, schema) as writer:
+def parquet(
+    file: BinaryIO,
+    columns: Columns,
+    batches: Iterable[list[Row]],
+    metadata: dict[str, str] | None = None,
+) -> None:
+    import pyarrow.parquet as pq
+
+    schema = arrow_table(columns, []).schema.with_metadata(metadata or {})
+    with pq.ParquetWriter(file, schema, use_dictionary=not metadata) as writer:
         waiting: list[Row] = []
         for rows in batches:
             waiting += rows
             if len(waiting) >= _ROW_GROUP:
-                writer.write_table(group(waiting))
+                writer.write_table(arrow_table(columns, waiting))
                 waiting = []
         if waiting:
-            writer.write_table(group(waiting))
+            writer.write_table(arrow_table(columns, waiting))
 
 
 _WRITERS: dict[str, Writer] = {".csv": comma_separated, ".jsonl": json_lines, ".parquet": parquet}

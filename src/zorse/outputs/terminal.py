@@ -33,17 +33,34 @@ def _others(answer: Row) -> Text:
     return _safe(answer["error"] or ", ".join(rest), "dim")
 
 
-def show(shown: Sequence[str], batches: Iterable[list[tuple[Row, Row]]]) -> None:
+def _console() -> Console:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # the terminal may lack a text's script
-    console = Console()
-    for number, pairs in enumerate(batches):
+    return Console(width=None if sys.stdout.isatty() else 200)
+
+
+def figures(cells: Sequence[Sequence[str]], notes: Sequence[str]) -> None:
+    """The first row is the header."""
+    table, console = Table(box=None, pad_edge=False), _console()
+    for name, first in zip(cells[0], cells[1], strict=True):
+        number = first[:1].isdigit()
+        table.add_column(_safe(name), justify="right" if number else "left", overflow="fold")
+    for row in cells[1:]:
+        table.add_row(*map(_safe, row))
+    console.print(table)
+    for note in notes:
+        console.print(_safe(note, "dim"))
+
+
+def show(shown: Sequence[str], batches: Iterable[tuple[list[Row], list[Row]]]) -> None:
+    console = _console()
+    for number, (rows, answers) in enumerate(batches):
         table = Table(box=None, expand=True, show_header=number == 0, pad_edge=False)
         table.add_column(_safe(" + ".join(shown)), ratio=4, overflow="fold")
         table.add_column("prediction", ratio=2, overflow="fold")
         table.add_column("score", width=5, justify="right")
         table.add_column("other scores", ratio=4, overflow="fold")
-        for row, answer in pairs:
+        for row, answer in zip(rows, answers, strict=True):
             item = _safe(" ".join(str(row.get(column) or "") for column in shown))
             item.truncate(160, overflow="ellipsis")
             notes = _others(answer)

@@ -26,6 +26,13 @@ def count() -> int:
     return int(asked)
 
 
+def limit(threads: int | None) -> None:
+    """Set the count, before any network is loaded."""
+    if threads:
+        os.environ["ZORSE_THREADS"] = str(threads)
+        count.cache_clear()
+
+
 def ahead(
     work: Callable[[In], Out], items: Iterable[In], workers: int, lead: int = 0
 ) -> Iterator[Out]:

@@ -38,20 +38,31 @@ class Hearing:
     """The verdicts on one batch of passages; NaN where a judge has not spoken."""
 
     def __init__(
-        self, judges: Sequence[Judge], passages: Sequence[str], hypotheses: Sequence[str]
+        self,
+        judges: Sequence[Judge],
+        passages: Sequence[str],
+        heard: Sequence[tuple[dict[str, float], int]],
+        hypotheses: Sequence[str],
     ) -> None:
+        self._heard = heard
         self._judges, self._passages, self._hypotheses = judges, passages, hypotheses
         self._benches = [*[SCREENING] * (len(judges) - 1), FINAL]
         self._verdicts = np.full((len(judges), len(passages), len(hypotheses)), np.nan, np.float32)
 
     def _ask(self, judge: int, wanted: np.ndarray) -> bool:
         rows, columns = np.nonzero(wanted & np.isnan(self._verdicts[judge]))
-        if len(rows):
-            pairs = [
-                (self._passages[r], self._hypotheses[c])
-                for r, c in zip(rows.tolist(), columns.tolist(), strict=True)
-            ]
-            self._verdicts[judge, rows, columns] = self._judges[judge].log_odds(pairs)
+        who, slots, new = self._judges[judge].network.blueprint.key[:8], [], {}
+        for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+            (verdicts, number), hypothesis = self._heard[row], self._hypotheses[column]
+            slots.append((verdicts, f"{who} {number} {hypothesis}"))
+            if slots[-1][1] not in verdicts:
+                new[len(slots) - 1] = (self._passages[row], hypothesis)
+        if new:
+            found = self._judges[judge].log_odds(list(new.values())).tolist()
+            for slot, verdict in zip(new, found, strict=True):
+                verdicts, key = slots[slot]
+                verdicts[key] = verdict
+        self._verdicts[judge, rows, columns] = [verdicts[key] for verdicts, key in slots]
         return bool(len(rows))
 
     def shift(self) -> np.ndarray:

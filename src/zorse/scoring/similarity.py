@@ -10,7 +10,6 @@ from zorse.encoders.encoded import Encoder
 from zorse.scoring import vocabulary
 from zorse.scoring.recipes import Recipe
 
-MOST_COMPARED = 2000  # classes; the comparison is quadratic
 # A blank frame is fairly close to every caption, but far closer to "a blank image".
 VOID_MARGIN, VOID_WEIGHT = 3.0, 1.5
 
@@ -31,17 +30,11 @@ class Similarity:
         self._voids = vocabulary.vectors(encoder, recipe.voids) if recipe.voids else None
         self._levels = recipe.generality * self.class_vectors @ self.rivals.mean(0) + recipe.bias
 
-    def twins(self) -> list[tuple[int, int]]:
-        """Pairs of classes whose vectors are nearly one."""
-        vectors = self.class_vectors[:MOST_COMPARED]
-        rows, columns = np.nonzero(np.triu(vectors @ vectors.T, 1) > self.recipe.twin)
-        return list(zip(rows.tolist(), columns.tolist(), strict=True))
-
-    def by_name(self, points: np.ndarray) -> np.ndarray:
+    def logits(self, points: np.ndarray) -> np.ndarray:
         return np.asarray(self.recipe.sharpness * (points @ self.class_vectors.T))
 
     def at(self, points: np.ndarray) -> Evidence:
-        recipe, logits = self.recipe, self.by_name(points)
+        recipe, logits = self.recipe, self.logits(points)
         rival = recipe.sharpness * (points @ self.rivals.T).max(1, keepdims=True)
         belonging = recipe.own * logits - recipe.rival * rival + self._levels
         if self._voids is not None:

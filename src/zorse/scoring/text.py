@@ -26,6 +26,7 @@ class Passages:
     texts: list[str]
     vectors: np.ndarray
     owners: np.ndarray  # the item that each belongs to; a blank text has none
+    heard: list[tuple[dict[str, float], int]]  # that item's verdicts, and the passage's number
 
     @classmethod
     def of(cls, encoded: Encoded) -> "Passages":
@@ -35,7 +36,13 @@ class Passages:
             for row, parts in enumerate(split)
         ]
         owners = np.repeat(np.arange(len(split)), [len(parts) for parts in split])
-        return cls([part for parts in split for part in parts], np.concatenate(vectors), owners)
+        heard = [
+            (verdicts, number)
+            for verdicts, parts in zip(encoded.heard(), split, strict=True)
+            for number in range(len(parts))
+        ]
+        texts = [part for parts in split for part in parts]
+        return cls(texts, np.concatenate([encoded.vectors[:0], *vectors]), owners, heard)
 
     def pool(self, found: Evidence, count: int) -> Evidence:
         """Passages that fit no class have little say, so that filler cannot drown the evidence."""
@@ -87,9 +94,9 @@ class TextScorer:
         points = self.encoder.space(parts.vectors)
         if not self.judges:
             return vectors.at(points)
-        named = vectors.similarity.by_name(points)
+        named = vectors.basis.logits(points)
         logits = vectors.logits(points, named)
-        hearing = Hearing(self.judges, parts.texts, self.hypotheses)
+        hearing = Hearing(self.judges, parts.texts, parts.heard, self.hypotheses)
         if self.exact:
             hearing.hear_all()
         elif self.alone:

@@ -6,8 +6,19 @@ from zorse.errors import ZorseError
 from zorse.tables import grids, records
 from zorse.tables.table import Row, Table, decoded, lines, names
 
-__all__ = ["SUFFIXES", "Row", "Table", "decoded", "is_table", "lines", "names", "read"]
+__all__ = [
+    "PATH_COLUMNS",
+    "SUFFIXES",
+    "Row",
+    "Table",
+    "decoded",
+    "is_table",
+    "lines",
+    "names",
+    "read",
+]
 
+PATH_COLUMNS = ("path", "image", "file", "filename", "photo")
 _READERS = {
     ".csv": grids.delimited,
     ".tsv": grids.delimited,

@@ -48,13 +48,13 @@ def json_array(path: Path, encoding: str | None) -> Table:
     return Table.survey(path, lambda: iter(rows))
 
 
-def arrow_batches(path: Path, size: int, columns: list[str] | None = None) -> Iterator[Any]:
+def arrow_batches(path: Path, size: int) -> Iterator[Any]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
         with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
-            yield from file.iter_batches(size, columns=columns, use_threads=False)
+            yield from file.iter_batches(size, use_threads=False)
     except (pa.ArrowException, OSError) as error:
         raise ZorseError(f"{path} is not a readable Parquet file: {error}") from error
 

@@ -10,7 +10,6 @@ from zorse.encoders import store
 from zorse.encoders.encoded import Encoded
 from zorse.encoders.model import Model
 from zorse.encoders.signature import signature
-from zorse.errors import ZorseError
 from zorse.runtime import cache
 
 
@@ -20,16 +19,14 @@ def features(
     """Items that cannot be read are noted in `errors`."""
     encoder = encoder_for(models, device, exact)
     if any(isinstance(item, Encoded) for item in items):
-        given = Encoded.join(items)
-        if given.encoder != encoder.identity:
-            raise ZorseError("These items were encoded by another model. Encode them again.")
-        return given
+        parts = [item if isinstance(item, Encoded) else encoder.encode([item]) for item in items]
+        return Encoded.join(parts).made_by(encoder.identity)
 
     keys = [signature(kind, item) for item in items]
     by_key, errors = dict(zip(keys, items, strict=True)), {}
 
     def embed(new: Sequence[str]) -> np.ndarray:
-        encoded = encoder.encode([by_key[key] for key in new])
+        encoded: Encoded = encoder.encode([by_key[key] for key in new])
         errors.update({new[row]: error for row, error in encoded.errors.items()})
         return encoded.vectors
 

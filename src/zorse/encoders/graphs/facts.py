@@ -95,16 +95,23 @@ def _preprocessing(folder: Path) -> dict[str, Any]:
     }
 
 
+def timm_model(folder: Path) -> Any:
+    """Without weights, and without its classifier: it gives the features just before that."""
+    import timm
+
+    return timm.create_model(f"local-dir:{folder}", num_classes=0)
+
+
 def _backbone(folder: Path, config: Any) -> dict[str, Any]:
     """A model that gives images features, and has no words."""
     if config.model_type != "timm_wrapper":
         return _preprocessing(folder) | {"kind": "backbone", "dimensions": config.hidden_size}
 
-    import timm
+    from timm.data import resolve_data_config
 
     with torch.device("meta"):
-        model = timm.create_model(config.architecture, **(config.model_args or {}))
-    settings = timm.data.resolve_data_config(config.pretrained_cfg)
+        model = timm_model(folder)
+    settings = resolve_data_config(config.pretrained_cfg)
     size = settings["input_size"][-1]
     return {
         "kind": "backbone",
@@ -114,6 +121,7 @@ def _backbone(folder: Path, config: Any) -> dict[str, Any]:
         "resample": int(Image.Resampling[settings["interpolation"].upper()]),
         "mean": list(settings["mean"]),
         "std": list(settings["std"]),
+        "timm": True,
     }
 
 

@@ -9,7 +9,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from zorse.encoders.graphs import deberta, siglip
-from zorse.encoders.graphs.facts import SAFELY, reading
+from zorse.encoders.graphs.facts import SAFELY, reading, timm_model
 from zorse.encoders.graphs.gelu import use_sigmoid_gelu
 
 
@@ -25,6 +25,14 @@ def _load(auto: Any, folder: Path) -> Any:
     return model.eval()
 
 
+def _load_timm(folder: Path) -> Any:
+    model = timm_model(folder)
+    report = model.load_state_dict(load_file(folder / "model.safetensors"), strict=False)
+    if report.missing_keys:
+        raise ValueError(f"its weights lack {report.missing_keys[0]}.")
+    return model
+
+
 def _segments(model: Any, segments: Tensor) -> dict[str, Tensor]:
     return {"token_type_ids": segments} if getattr(model.config, "type_vocab_size", 0) > 1 else {}
 
@@ -37,11 +45,11 @@ class Vision(nn.Module):
 
     def __init__(self, folder: Path, facts: dict[str, Any], exact: bool) -> None:
         super().__init__()
-        model = _load(transformers.AutoModel, folder)
+        self.pooled = bool(facts.get("timm"))  # whether the tower's output is the vector itself
+        model = _load_timm(folder) if self.pooled else _load(transformers.AutoModel, folder)
         self.tower = model.vision_model if facts["kind"] == "image" else model
-        self.merging = not exact and siglip.supports(self.tower.config)
-        if self.merging:
-            self.tower = siglip.MergingTower(self.tower)
+        if not (exact or self.pooled) and siglip.supports(self.tower.config):
+            self.tower, self.pooled = siglip.MergingTower(self.tower), True
         self.projection = getattr(model, "visual_projection", nn.Identity())
         for name in ("mean", "std"):
             self.register_buffer(name, 255 * torch.tensor(facts[name]))
@@ -50,7 +58,7 @@ class Vision(nn.Module):
         output = self.tower(
             ((pixels.to(self.std.dtype) - self.mean) / self.std).permute(0, 3, 1, 2)
         )
-        return self.projection(output if self.merging else output.pooler_output)
+        return self.projection(output if self.pooled else output.pooler_output)
 
 
 class Caption(nn.Module):

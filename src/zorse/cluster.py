@@ -1,0 +1,142 @@
+"""The same classifier over Ray Data, with one model for each worker."""
+
+import logging
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+os.environ["RAY_USAGE_STATS_ENABLED"] = "0"  # for a cluster that this process starts
+
+import pyarrow as pa
+import ray
+import ray.data
+
+from zorse import progress, tables
+from zorse.classifier import saving
+from zorse.classifier.base import Classifier
+from zorse.classifier.items import chunks
+from zorse.encoders.encoded import Encoded
+from zorse.encoders.pictures import Crop
+from zorse.errors import ZorseError
+from zorse.inputs.images import CORNERS
+from zorse.inputs.source import Source, printable
+from zorse.outputs import answers, formats
+from zorse.outputs.answering import Answerer, Asked
+from zorse.outputs.journal import Journal
+from zorse.runtime import threads
+
+BLOCK = {"image": 32, "text": 128}  # items that a worker gets at a time, on one core
+GPU_BLOCK = 2048
+WINDOW = 200_000  # items that a command hands to Ray at once, so that its memory stays flat
+_BOX = CORNERS[0]
+
+
+class _Worker:
+    def __init__(self, saved: bytes, asked: Asked, column: str, device: str, cores: int) -> None:
+        threads.limit(cores)
+        classifier = saving.from_bytes(saved, "The classifier", device).prepare()
+        self._answerer, self._column = Answerer(classifier, asked), column
+
+    def __call__(self, batch: Any) -> Any:
+        items = batch[self._column].to_pylist()
+        if self._answerer.classifier.kind == "image" and set(_BOX) <= set(batch.column_names):
+            boxes = zip(*(batch[corner].to_pylist() for corner in _BOX), strict=True)
+            items = [i if None in b else Crop(i, b) for i, b in zip(items, boxes, strict=True)]
+        ours = formats.arrow_table(self._answerer.columns, self._answerer(items))
+        for name, free in answers.free_names(ours.column_names, batch.column_names).items():
+            batch = batch.append_column(free, ours[name])
+        return batch
+
+
+def _mapped(answerer: Answerer, dataset: Any, column: str, spare: int, workers: int | None) -> Any:
+    classifier, resources = answerer.classifier, ray.cluster_resources()
+    gpus = 0 if classifier.device == "cpu" else int(resources.get("GPU", 0))
+    usable = max(1, int(resources.get("CPU", 1)) - spare)
+    cores, most = (max(1, usable // gpus), gpus) if gpus else (1, usable)
+    device = "cuda" if gpus else "cpu"
+    return dataset.map_batches(
+        _Worker,
+        fn_constructor_args=(saving.to_bytes(classifier), answerer.asked, column, device, cores),
+        batch_format="pyarrow",
+        batch_size=GPU_BLOCK if gpus else BLOCK[classifier.kind],
+        compute=ray.data.ActorPoolStrategy(
+            min_size=1, max_size=workers or most, initial_size=workers or most
+        ),
+        num_cpus=1,
+        num_gpus=min(gpus, 1),
+    )
+
+
+def classify(
+    classifier: Classifier,
+    dataset: Any,
+    column: str | None = None,
+    *,
+    top: int = 5,
+    coverage: float | None = None,
+    explain: bool = False,
+    workers: int | None = None,
+) -> Any:
+    """The Ray data set, lazily, with the columns that the command line adds.
+
+    column: the texts, or the images' paths or bytes; by default "text" or "path".
+    workers: by default one for each GPU, or else for each core but one, which reads.
+    """
+    column = column or {"text": "text", "image": "path"}[classifier.kind]
+    if column not in dataset.columns():
+        raise ZorseError(f"The data set has no column {column!r}. It has {dataset.columns()}.")
+    return _mapped(Answerer(classifier, Asked(top, coverage, explain)), dataset, column, 1, workers)
+
+
+def check(source: Source, heat_maps: Path | None) -> None:
+    if source.count is None or source.blocks or heat_maps:
+        raise ZorseError("--ray takes neither standard input, images' vectors nor --heat-maps.")
+
+
+def _unanswered(journal: Journal, source: Source, kind: str) -> Iterator[tables.Row]:
+    """What Arrow cannot carry stays behind, for the command itself to answer."""
+    for group in source.groups(1024):
+        keys, known = journal.known(group.items)
+        for key, item in zip(keys, group.items, strict=True):
+            if key in known or isinstance(item, ZorseError):
+                continue
+            item, box = (item.image, item.box) if isinstance(item, Crop) else (item, ())
+            text = "".join(item.texts or ()) if isinstance(item, Encoded) else str(item)
+            text = str(Path(text).absolute()) if kind == "image" else text
+            if printable(text) == text:
+                yield {"key": key, "item": text, **dict(zip(_BOX, box, strict=False))}
+
+
+def fill(journal: Journal, source: Source, answerer: Answerer, address: str) -> None:
+    """Have the cluster answer the items that the journal lacks."""
+    kind = answerer.classifier.kind
+    schema = pa.schema(
+        {"key": pa.string(), "item": pa.string()} | dict.fromkeys(_BOX, pa.float64())
+    )
+    try:
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+        logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+        ray.data.DataContext.get_current().enable_progress_bars = False
+        with progress.task("Classifying on Ray", source.count) as advance:
+            for window in chunks(_unanswered(journal, source, kind), WINDOW):
+                blocks = [
+                    pa.Table.from_pylist(part, schema) for part in chunks(window, BLOCK[kind])
+                ]
+                mapped = _mapped(answerer, ray.data.from_arrow(blocks), "item", 0, None)
+                for batch in mapped.iter_batches(batch_size=None, batch_format="pyarrow"):
+                    rows = batch.to_pylist()
+                    journal.keep(
+                        {r["key"]: {name: r[name] for name in answerer.columns} for r in rows}
+                    )
+                    advance(len(rows))
+                    for row in rows:
+                        if "No such file" in (row["error"] or "") and Path(row["item"]).exists():
+                            raise ZorseError(
+                                f"A worker cannot see {row['item']}. Share its folder."
+                            )
+    except (ConnectionError, ray.exceptions.RayError) as error:
+        reason = str(error).strip().splitlines()[-1]
+        raise ZorseError(f"The Ray cluster at {address} failed: {reason}") from error
+    finally:
+        ray.shutdown()

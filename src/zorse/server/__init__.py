@@ -1,0 +1,1 @@
+"""The HTTP API and the web page: a thin shell over the library."""
