@@ -1,6 +1,7 @@
 """Ray, on a real cluster of two nodes on this machine's loopback."""
 
 import os
+import secrets
 import subprocess
 import tempfile
 import threading
@@ -32,6 +33,8 @@ def two_nodes():
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # keeps it on the loopback
         patch.setenv("RAY_TMPDIR", home)
+        patch.setenv("RAY_AUTH_MODE", "token")
+        patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
         from ray.cluster_utils import Cluster
 
         node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 200 << 20}
@@ -85,7 +88,10 @@ def assert_alike(*names):
     here, there = map(rows, names)
     assert [list(row) for row in here] == [list(row) for row in there]
     for one, other in zip(here, there, strict=True):
-        assert one | {"top": 0} == pytest.approx(other | {"top": 0}, abs=1e-4)
+        for name, value in one.items():
+            pairs = zip(value, other[name], strict=True) if isinstance(value, list) else ()
+            for ours, theirs in list(pairs) or [(value, other[name])]:
+                assert theirs == pytest.approx(ours, abs=1e-4)
 
 
 def test_photos_with_boxes_and_errors(cli, address, tiny_model):

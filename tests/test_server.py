@@ -128,11 +128,13 @@ def test_bad_requests_name_their_cause(client, change, status, message):
     assert answer.status_code == status and message in answer.json()["error"]
 
 
+words = st.text(st.characters(exclude_categories=()), max_size=5)
+keys = st.sampled_from(["name", "item", "label", "encoded"])
 values = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(exclude_categories=()), max_size=5),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["name", "item", "label", "encoded"]), inner),
+    st.none() | st.booleans() | st.integers() | st.floats() | words,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner),
     max_leaves=6,
-)  # fmt: skip
+)
 
 
 @pytest.mark.parametrize(

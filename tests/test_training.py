@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 from itertools import product
 from pathlib import Path
 
@@ -35,7 +36,9 @@ def colours(cli, tiny_model):
         Path("images", name).mkdir(parents=True, exist_ok=True)
         paint(name, number).save(f"images/{name}/{number}.png")
     rows = [f"{name},{r},{g},{b},2" for name, (r, g, b) in COLOURS.items()]
-    Path("attributes.csv").write_text("\n".join(["class,red,green,blue,flat", *rows]))
+    Path("attributes.csv").write_text(
+        "\n".join(["class,red,green,blue,flat,Notes", *(f"{row},checked" for row in rows)])
+    )
     Path("unseen.txt").write_text("\n".join(UNSEEN).upper())
     words = "images --semantics attributes.csv --unseen unseen.txt --features"
     return [*words.split(), tiny_model("timm")]
@@ -157,6 +160,7 @@ def test_compare_writes_a_report_beside_the_baselines(cli, colours, tiny_model):
         (lambda t: t.replace("c001", "c002"), [], "'c001' has no semantics in attributes.csv"),
         (lambda t: t.replace("c001,0", "c001,nan"), [], "'red' of class 'c001' is 'nan'"),
         (str, ["--seen", "unseen.txt"], "'C012' is both seen and unseen"),
+        (str, ["--seen", os.devnull], "names no class"),
         (str, ["--method", "magic"], "no method 'magic'"),
         (str, ["--method", "sae", "--set", "gamma=1"], "sae has no setting 'gamma'"),
         (str, ["--method", "projection", "--set", "optimiser=best"], "'best' is not one of"),

@@ -114,6 +114,7 @@ def fill(journal: Journal, source: Source, answerer: Answerer, address: str) -> 
     schema = pa.schema(
         {"key": pa.string(), "item": pa.string()} | dict.fromkeys(_BOX, pa.float64())
     )
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # or Ray Data warns of its own ways
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
@@ -136,7 +137,7 @@ def fill(journal: Journal, source: Source, answerer: Answerer, address: str) -> 
                                 f"A worker cannot see {row['item']}. Share its folder."
                             )
     except (ConnectionError, ray.exceptions.RayError) as error:
-        reason = str(error).strip().splitlines()[-1]
+        reason = str(error).strip().splitlines()[-1][:500]
         raise ZorseError(f"The Ray cluster at {address} failed: {reason}") from error
     finally:
         ray.shutdown()

@@ -12,6 +12,7 @@ from zorse.classes.definition import Class
 from zorse.errors import ZorseError
 
 _FIELDS = {"description": "descriptions", "descriptions": "descriptions", "examples": "examples"}
+_REMARKS = ("remark", "remarks", "note", "notes", "comment", "comments")
 
 
 def read(path: Path, encoding: str | None = None) -> list[Class]:
@@ -66,7 +67,8 @@ def _from_table(table: tables.Table) -> list[Class]:
         raise ZorseError(f"{table.path} needs the header 'name'. A .txt file needs no header.")
     names = names or table.columns[0]
     described = table.find("description", "descriptions")
-    traits = [column for column in table.columns if column not in (names, described)]
+    others = (names, described, *map(table.find, _REMARKS))
+    traits = [column for column in table.columns if column not in others]
     if any(re.fullmatch(r"[-\d.,\s]+", trait) for trait in traits):
         raise ZorseError(f"{table.path} needs a header that names each attribute in words.")
     classes = []

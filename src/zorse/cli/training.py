@@ -81,6 +81,8 @@ class Study:
         unseen, seen = (
             tables.names(p, self.encoding) if p else None for p in (self.unseen, self.seen)
         )
+        if [] in (unseen, seen):
+            raise ZorseError(f"{self.unseen if unseen == [] else self.seen} names no class.")
         common: dict[str, Any] = {"seen": seen, "device": self.device, "encoding": self.encoding}
         if arrays.holds_arrays(path):
             if save or self.features:

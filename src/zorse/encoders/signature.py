@@ -22,7 +22,7 @@ def _marks(kind: str, item: Any) -> bytes:
             status = Path(item).stat()
         except (OSError, ValueError):
             return ascii(item).encode()
-        return ascii((str(Path(item).absolute()), status.st_size, status.st_mtime_ns)).encode()
+        return ascii((os.path.realpath(item), status.st_size, status.st_mtime_ns)).encode()
     if isinstance(item, Image.Image):
         item = np.asarray(item.convert("RGBA") if item.mode == "P" else item)
     if hasattr(item, "__array__"):

@@ -139,7 +139,7 @@ def class_map(axes: Any, names: Sequence[str], vectors: np.ndarray, seen: np.nda
         axes.scatter(*places[side].T, color=colour, marker=mark, label=title)
     # Unseen classes are named first, and a name that would cover another is left out.
     spread = (places - places.min(0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
-    spread *= axes.figure.get_size_inches() / [1.1, 0.15]
+    spread *= axes.figure.get_size_inches() / [1.8, 0.18]
     named: list[int] = []
     for column in np.argsort(seen, kind="stable"):
         if (np.abs(spread[named] - spread[column]) > 1).any(1).all():

@@ -64,6 +64,8 @@ def _answers(table: tables.Table, truth: str | None) -> tuple[list[_Answer], boo
         return math.nan if row.get(name) in (None, "") else table.number(row, name, "a row")
 
     def answer(row: tables.Row) -> _Answer:
+        if status and not row.get(status):
+            raise ZorseError(f"{table.path} has a row with no status, such as a total. Remove it.")
         label = row.get(column) if column else PurePath(str(row.get(paths or ""))).parent.name
         own = [row.get(shown)] if shown else [v for k, v in row.items() if k not in ours]
         return _Answer(

@@ -48,7 +48,8 @@ class Explanation:
 
     def heat_map(self) -> Image.Image:
         """The image, bright where it spoke for the class and dim elsewhere."""
-        heat = np.maximum(self.heat, 0)
+        # Where the whole image speaks for its class, hiding any one part may even help.
+        heat = np.maximum(self.heat - min(0, float(np.median(self.heat))), 0)
         assert self.picture is not None
         levels = Image.fromarray(np.asarray(255 * heat / max(heat.max(), 1e-6), np.uint8))
         mask = levels.resize(self.picture.size, Image.Resampling.BICUBIC)

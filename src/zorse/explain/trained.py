@@ -31,7 +31,8 @@ def _gains(basis: ThroughMethod, point: np.ndarray, own: np.ndarray, other: Any)
     changed = np.where(np.eye(len(traits), dtype=bool), other, own)
     (scores,) = trained.method.affinity(point[None], np.vstack([own, changed]))
     losses = trained.sharpness * (scores[0] - scores[1:]) * (own > other)
-    return [clue for clue in strongest(list(map(spoken, traits)), losses) if clue.weight > 0]
+    words = [spoken(trait).removeprefix("has ") for trait in traits]
+    return [clue for clue in strongest(words, losses) if clue.weight > 0]
 
 
 def _kin(basis: ThroughMethod, column: int) -> list[Clue]:

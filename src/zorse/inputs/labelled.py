@@ -24,6 +24,8 @@ def read(
         return [entry.item for entry in entries], [place[0] for place in places]
 
     table = tables.read(path, encoding)
+    if not table.count:
+        raise ZorseError(f"{path} has no rows.")
     if vectors.holds_vectors(path):
         entries = list(vectors.read(path, kind).entries())
         named = table.find(*_LABELS) or (None if table.find("path") else table.column(*_LABELS))

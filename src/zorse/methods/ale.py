@@ -20,13 +20,13 @@ class ALE(Iterative):
     >>> ALE().fit(features, y, semantics).decision_function(new_features, candidates)
     """
 
-    learning_rate: float = 0.3
+    learning_rate: float = 1.0
     batch_size: int = 64
-    epochs: int = 20
+    epochs: int = 10
     random_state: int = 0
     standardise: bool = True
 
-    grid: ClassVar[dict[str, Any]] = {"epochs": (2, 5, 10, 20, 40, 80)}
+    grid: ClassVar[dict[str, Any]] = {"epochs": (2, 5, 10, 20, 40)}
 
     def _epochs(self, task: Task) -> Iterator[tuple[Losses, Keep]]:
         import torch

@@ -22,7 +22,7 @@ class ConSE(Method):
     penalty: float = 1.0
     standardise: bool = True
 
-    grid: ClassVar[dict[str, Any]] = {"penalty": (0.3, 3, 30), "top": (5, 20)}
+    grid: ClassVar[dict[str, Any]] = {"penalty": (0.03, 0.3, 3), "top": (5, 20)}
 
     def _learn(self, task: Task) -> None:
         self.weights_, self.bias_ = from_features(task, task.one_hot, self.penalty, exclusive=True)

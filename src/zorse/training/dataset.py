@@ -1,5 +1,6 @@
 """Labelled items, their classes' semantics, and which classes are seen."""
 
+import difflib
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -115,8 +116,8 @@ class Dataset:
             allowed = set(map(find, seen))
         self.seen = np.array([i in allowed and i not in held_out for i in range(len(names))])
         absent = [name for name in others if find(name) not in with_items]
-        if unseen is not None and len(absent) < len(others):  # others have items: a misspelling?
-            for name in absent:
+        for name in absent if unseen is not None else ():  # misspelt, it would be trained on
+            if len(absent) < len(others) or difflib.get_close_matches(name, present, 1, 0.85):
                 warnings.warn(f"The unseen class {name!r} has no items.", stacklevel=1)
 
     def _check_seen(self) -> None:

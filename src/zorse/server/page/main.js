@@ -7,7 +7,7 @@ import * as results from "./results.js";
 import * as setup from "./setup.js";
 
 const DEMO = {
-  classes: [["billing", "payments, invoices and refunds"], ["bug report", "a crash or an error"], ["delivery"], ["feature request"]],
+  classes: [["billing", "payments, invoices"], ["bug report", "a crash or an error"], ["delivery"], ["feature request"]],
   texts: [
     "I was charged twice for my March order.",
     "The app closes whenever I attach a photo.",

@@ -65,7 +65,7 @@ export function jobFrom(earlier) {
 export function addClass(name = "", description = "") {
   const fields = [
     make("input", { value: name, placeholder: "Name", ariaLabel: "Class name", dir: "auto" }),
-    make("input", { value: description, placeholder: "Description (optional)", ariaLabel: "Description", dir: "auto" }),
+    make("input", { value: description, placeholder: "Description, if any", ariaLabel: "Description", dir: "auto" }),
   ];
   const remove = make("button", { type: "button", className: "quiet", ariaLabel: "Remove this class" }, "×");
   const row = make("div", { className: "class" }, ...fields, remove);
