@@ -18,7 +18,7 @@ MODELS = {
     "image": [os.environ.get("IMAGE_MODEL", SIGLIP)],
     "text": os.environ["TEXT_MODELS"].split(",") if "TEXT_MODELS" in os.environ else None,
 }
-ITEMS, BATCH = 12_000, 256
+ITEMS, BATCH = 16_000, 256
 
 
 def image_loop(workers):
@@ -62,7 +62,7 @@ def throughput(request):
         classifier = data.classifier(model=MODELS[data.kind], device="cuda")
         figures = {"zorse": rate(classifier.predict, items)}
         if data.kind == "image":
-            figures["loop"] = rate(image_loop(0), items[:1000])
+            figures["loop"] = rate(image_loop(0), items[:800])
             figures["workers"] = rate(image_loop(os.cpu_count()), items)
         else:
             figures["loop"] = rate(text_loop(data.classes), items[: 2 * ITEMS // len(data.classes)])

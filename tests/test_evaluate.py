@@ -57,6 +57,11 @@ def test_the_trade_off_is_what_each_offset_gives(random, offset):
     assert found == pytest.approx(moved["harmonic mean"], abs=1e-6)
 
 
+def test_the_offset_that_costs_a_share_of_the_seen_accuracy():
+    scores = np.column_stack([np.arange(1.0, 11), np.zeros(10)])
+    assert TradeOff(scores, np.zeros(10, int), np.array([True, False])).offset_costing(0.25) == 3
+
+
 def test_intervals_hold_the_true_accuracy_about_95_times_in_100():
     random, held = np.random.default_rng(0), 0
     for _ in range(40):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import zorse
 from zorse.directions import unit
-from zorse.encoders import catalogue
+from zorse.encoders import catalogue, image
 from zorse.encoders.model import resolve
 from zorse.encoders.tokens import TextNetwork
 from zorse.runtime import Blueprint, cache, cpu, export, int8, threads
@@ -158,6 +158,21 @@ def test_a_batch_that_does_not_fit_is_halved():
     assert [row[0] for row in network.run((np.array([n]),) for n in range(20))] == list(
         range(0, 40, 2)
     )
+
+
+def test_the_gpu_path_decodes_in_processes_to_the_same_vectors(
+    tiny_model, photos, tmp_path, monkeypatch
+):
+    photos["flower"].save(tmp_path / "a.png")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(image, "WORTH_PROCESSES", 2)
+    model, items = resolve(tiny_model("clip")), ["a.png", "absent.png", b"no image"] * 7
+    encoders = (
+        image.ImageEncoder(model, device, True) for device in ("cpu", "cpu:0")
+    )  # by PyTorch
+    here, there = (encoder.encode(items) for encoder in encoders)
+    assert here.errors == there.errors and len(here.errors) == 14
+    np.testing.assert_allclose(here.vectors, there.vectors, atol=1e-4)
 
 
 @given(st.lists(st.integers(1, 50)), st.integers(0, 120))

@@ -27,7 +27,7 @@ def test_files_of_every_released_format_open_whole(path):
     assert [[answer.label, answer.status] for answer in answers] == expected["answers"]
     assert [answer.score for answer in answers] == pytest.approx(expected["scores"], abs=0.05)
     assert classifier.predict_set(expected["texts"][:1], 0.8) == expected["sets"]
-    assert classifier.learnt_.adapted is not None
+    assert classifier.learnt_.adapted is not None or classifier.trained.offset
 
 
 def test_a_new_process_answers_alike_without_the_examples(tmp_path, photos, python, tiny_model):
@@ -59,9 +59,8 @@ def test_any_damage_is_noticed(small):
 
 
 def test_a_newer_file_asks_for_an_upgrade(small, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(saving, "FORMAT", saving.FORMAT + 1)
-        content = saving.to_bytes(small)
+    content = saving.to_bytes(small)
+    monkeypatch.setattr(saving, "FORMAT", 0)
     with pytest.raises(zorse.ZorseError, match="newer zorse"):
         saving.from_bytes(content, "file")
 

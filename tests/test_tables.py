@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 
 import pytest
 import xlsxwriter
@@ -100,3 +101,23 @@ def test_formulas_stay_text_in_a_csv():
         "+1.5e3",
         "a=b",
     ]
+
+
+cells = (
+    st.text('ab,"\r\n é\u2028')
+    | st.none()
+    | st.floats(0, 1)
+    | st.lists(st.text('a",\n'), max_size=2)
+)
+
+
+@given(st.lists(st.tuples(cells, cells), max_size=3))
+def test_a_written_csv_reads_back(pairs):
+    file = io.BytesIO()
+    formats.comma_separated(file, {"a": {}, "b,": {}}, [[{"a": a, "b,": b} for a, b in pairs]])
+    header, *found = csv.reader(io.StringIO(file.getvalue().decode(), newline=""), strict=True)
+    assert header == ["a", "b,"]
+    for row, pair in zip(found, pairs, strict=True):
+        for cell, value in zip(row, pair, strict=True):
+            plain = value is None or isinstance(value, str)
+            assert cell.removeprefix("'") == (value or "") if plain else json.loads(cell) == value

@@ -12,6 +12,7 @@ from zorse import progress
 from zorse.inputs.source import Group, Source
 from zorse.outputs import answers
 from zorse.outputs.journal import Journal
+from zorse.runtime import threads
 from zorse.tables import Row
 
 Answered = Iterable[tuple[Group, list[Row]]]
@@ -24,23 +25,29 @@ class Flow:
         self.columns = source.columns() | {self.names[name]: ours[name] for name in ours}
         self._tally: Counter[str] = Counter()
 
+    def _answered(self, size: int, answer: Callable[[Any], list[Row]]) -> Answered:
+        groups = self._source.groups(size)
+        if self._source.blocks:  # vectors are answered sooner than they are looked up
+            from threadpoolctl import threadpool_limits
+
+            with threadpool_limits(1):  # a block for each core, while others are read and written
+                yield from threads.ahead(lambda g: (g, answer(g.items)), groups, threads.count())
+        elif self._journal:
+            yield from ((group, self._journal.answers(group.items, answer)) for group in groups)
+        else:
+            yield from ((group, answer(group.items)) for group in groups)
+
     def answered(self, task: str, size: int, answer: Callable[[Any], list[Row]]) -> Answered:
-        source = self._source
-        # Vectors are answered sooner than they are looked up.
-        journal = None if source.blocks else self._journal
-        long = source.count is None or source.count > progress.SHORT_JOB
+        count = self._source.count
         try:
-            with progress.task(task, source.count, shown=long) as advance:
-                for group in source.groups(size):
-                    rows = journal.answers(group.items, answer) if journal else answer(group.items)
-                    self._tally.update(
-                        "error" if row["error"] else row.get("status", "") for row in rows
-                    )
+            with progress.task(task, count, shown=not count or count > progress.SHORT_JOB) as step:
+                for group, rows in self._answered(size, answer):
+                    self._tally.update("error" if r["error"] else r.get("status", "") for r in rows)
                     yield group, rows
-                    advance(len(rows))
+                    step(len(rows))
         except KeyboardInterrupt:
-            if journal:
-                print("zorse: Stopped. The same command carries on from here.", file=sys.stderr)
+            if self._journal:
+                print("zorse: Stopped. The same command carries on.", file=sys.stderr)
             raise
 
     def rows(self, answered: Answered) -> Iterator[list[Row]]:

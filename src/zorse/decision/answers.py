@@ -9,6 +9,8 @@ import numpy as np
 
 Status = Literal["seen", "unseen", "unknown", "error"]
 
+FEW = 10  # classes that are sooner picked out one by one than sorted
+
 
 @dataclass(frozen=True)
 class Prediction:
@@ -43,7 +45,13 @@ class Decisions:
 
     def ranking(self, count: int | None = None) -> np.ndarray:
         """Each item's classes, best first."""
-        return np.argsort(-self.probabilities, axis=1, kind="stable")[:, :count]
+        if count is None or not 0 < count <= min(FEW, len(self.classes)):
+            return np.argsort(-self.probabilities, axis=1, kind="stable")[:, :count]
+        left, places = self.probabilities.copy(), []
+        for _ in range(count):
+            places.append(left.argmax(1))
+            left[np.arange(len(left)), places[-1]] = -1
+        return np.column_stack(places)
 
     @cached_property
     def labels(self) -> list[Any]:

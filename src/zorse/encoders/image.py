@@ -1,12 +1,12 @@
 """Images as vectors and, with CLIP or SigLIP, captions as vectors of the same space."""
 
 import os
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from zorse import runtime
 from zorse.directions import averaged, unit
@@ -17,7 +17,20 @@ from zorse.encoders.tokens import TextNetwork, shared_network
 from zorse.errors import ZorseError
 from zorse.runtime import threads
 
-GPU_CHUNK = 1024
+GPU_CHUNK, WORTH_PROCESSES = 4096, 512  # images
+
+
+def _pixels(facts: dict[str, Any], exact: bool, item: Any) -> np.ndarray:
+    # A JPEG that is decoded small, but still twice the size needed, resizes alike.
+    image = pictures.read(item, None if exact else 2 * facts["size"])
+    return pictures.square(image, facts["size"], facts["short_side"], facts["resample"])
+
+
+def _pixels_or_error(facts: dict[str, Any], exact: bool, item: Any) -> np.ndarray | str:
+    try:
+        return str(item) if isinstance(item, ZorseError) else _pixels(facts, exact, item)
+    except ZorseError as error:
+        return f"{item}: {error}" if isinstance(item, str | os.PathLike) else str(error)
 
 
 class ImageEncoder:
@@ -35,34 +48,33 @@ class ImageEncoder:
 
     def pixels(self, item: Any) -> np.ndarray:
         """What the network sees of an item."""
-        facts = self._model.facts
-        # A JPEG that is decoded small, but still twice the size needed, resizes alike.
-        image: Image.Image = pictures.read(item, None if self._exact else 2 * facts["size"])
-        return pictures.square(image, facts["size"], facts["short_side"], facts["resample"])
+        return _pixels(self._model.facts, self._exact, item)
+
+    def _decoded(self, items: Sequence[Any]) -> Iterator[np.ndarray | str]:
+        decode = partial(_pixels_or_error, self._model.facts, self._exact)
+        if self._device == "cpu":
+            return threads.ahead(decode, items, threads.count())
+        # Threads share Python's lock, and decode a quarter of what a GPU can take.
+        plain = all(isinstance(item, str | Path | bytes | ZorseError) for item in items)
+        if plain and len(items) >= WORTH_PROCESSES:
+            return threads.in_processes(decode, items)
+        return threads.ahead(decode, items, threads.count(), WORTH_PROCESSES // 2)
 
     def encode(self, items: Sequence[Any]) -> Encoded:
         errors: dict[int, str] = {}
 
-        def decode(row: int) -> np.ndarray | None:
-            item = items[row]
-            try:
-                if isinstance(item, ZorseError):
-                    raise item
-                return self.pixels(item)
-            except ZorseError as error:
-                errors[row] = (
-                    f"{item}: {error}" if isinstance(item, str | os.PathLike) else str(error)
-                )
-                return None
+        def rows() -> Iterator[runtime.Row]:
+            for row, decoded in enumerate(self._decoded(items)):
+                if isinstance(decoded, str):
+                    errors[row] = decoded
+                else:
+                    yield (decoded,)
 
-        # A GPU's next batch is decoded whole while it works on this one.
-        lead = 0 if self._device == "cpu" else GPU_CHUNK // 4
-        decoded = threads.ahead(decode, range(len(items)), threads.count(), lead)
-        outputs = list(self._network.run((pixels,) for pixels in decoded if pixels is not None))
+        outputs = list(self._network.run(rows())) if len(items) else []
         vectors = np.zeros((len(items), self._model.facts["dimensions"]), np.float32)
         if outputs:
             vectors[[row not in errors for row in range(len(items))]] = unit(np.stack(outputs))
-        return Encoded(vectors, self.identity, errors=dict(sorted(errors.items())))
+        return Encoded(vectors, self.identity, errors=errors)
 
     def space(self, vectors: np.ndarray) -> np.ndarray:
         return vectors

@@ -63,12 +63,11 @@ class TextEncoder:
         vectors, long = np.zeros((len(items), sum(self._widths)), np.float32), {}
         if flat:
             embedded = self._beside([_embed(network, flat) for network in self.networks], len(flat))
-            for row, own in enumerate(
-                np.split(embedded, np.cumsum([len(s) for s in split[:-1]], dtype=int))
-            ):
-                vectors[row] = unit(own.sum(0))
-                if len(own) > 1:
-                    long[row] = own
+            counts = np.array([len(parts) for parts in split])
+            starts, filled = counts.cumsum() - counts, counts > 0
+            vectors[filled] = unit(np.add.reduceat(embedded, starts[filled]))
+            for row in np.flatnonzero(counts > 1).tolist():
+                long[row] = embedded[starts[row] : starts[row] + counts[row]]
         return Encoded(vectors, self.identity, texts, long, errors, [{} for _ in texts])
 
     def _remembered(self, texts: Sequence[str]) -> np.ndarray:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain, pairwise
+from operator import attrgetter
 from threading import Lock
 
 import numpy as np
@@ -52,9 +54,12 @@ class TextNetwork:
 
     def rows(self, texts: Texts) -> list[runtime.Row]:
         encodings = self.tokenizer.encode_batch_fast(list(texts))
-        return [
-            (np.array(e.ids), np.array(e.attention_mask), np.array(e.type_ids)) for e in encodings
-        ]
+        ends = np.cumsum([0, *map(len, encodings)]).tolist()
+        ids, mask, segments = (
+            np.fromiter(chain.from_iterable(map(attrgetter(name), encodings)), np.int64, ends[-1])
+            for name in ("ids", "attention_mask", "type_ids")
+        )
+        return [(ids[a:b], mask[a:b], segments[a:b]) for a, b in pairwise(ends)]
 
     def __call__(self, texts: Texts) -> np.ndarray:
         """A row of outputs for each text. Texts of like length share a batch."""

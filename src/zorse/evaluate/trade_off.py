@@ -41,6 +41,11 @@ class TradeOff:
         ends = np.clip([good[0] - 1, good[-1]], 0, len(self._margins) - 1)
         return float(self._margins[ends].mean())
 
+    def offset_costing(self, share: float) -> float:
+        """The largest offset that takes no more than that share of the seen accuracy."""
+        affordable = np.flatnonzero(self.seen >= (1 - share) * self.seen[0])[-1]
+        return float(np.append(self._margins, np.inf)[affordable])
+
     def place(self, offset: float) -> int:
         return int(np.searchsorted(self._margins, offset))
 

@@ -12,7 +12,6 @@ from zorse.encoders.encoded import Encoded
 from zorse.encoders.passages import passages
 from zorse.errors import ZorseError
 from zorse.inputs.source import Entry, Group, Source
-from zorse.runtime import threads
 from zorse.tables.records import arrow_batches, arrow_rows
 
 KEY, FORMAT = "zorse.vectors", 1
@@ -54,12 +53,7 @@ def read(path: Path, kind: str) -> Source:
         return Group(arrow_rows(batch.select(list(kinds))), encoded)
 
     def blocks(size: int) -> Iterator[Group]:
-        batches = arrow_batches(path, size)
-        steps = range(table.count)  # each is read while the one before is answered
-        for batch in threads.ahead(lambda _: next(batches, None), steps, 1):
-            if batch is None:
-                return
-            yield group(batch)
+        return map(group, arrow_batches(path, size))
 
     def entries() -> Iterator[Entry]:
         for rows, encoded in blocks(256):

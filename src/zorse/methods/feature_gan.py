@@ -22,10 +22,10 @@ class FeatureGAN(Iterative):
     """f-CLSWGAN (Xian and others, 2018): make features for unseen classes, then classify them.
 
     A conditional Wasserstein GAN learns to make features from noise and a class's semantics. A
-    softmax classifier is then fitted to the seen classes' real features and `samples` made ones
-    of each other candidate, so unseen classes compete on equal terms. To train on a CPU, it works
-    on the features' first `components` principal axes, and `hidden` is smaller than the paper's
-    4,096.
+    softmax classifier is then fitted to `samples` features of each candidate. A seen class's are
+    real up to a fifth and otherwise made too, so that looking made is no sign of being unseen. To
+    train on a CPU, it works on the features' first `components` principal axes, and `hidden` is
+    smaller than the paper's 4,096.
 
     >>> FeatureGAN().fit(features, y, semantics).decision_function(new_features, candidates)
     """
@@ -33,7 +33,7 @@ class FeatureGAN(Iterative):
     hidden: int = 512
     components: int = 128
     samples: int = 300
-    penalty: float = 10.0  # of the last classifier
+    penalty: float = 400.0  # of the last classifier
     learning_rate: float = 0.001
     batch_size: int = 64
     epochs: int = 20
@@ -88,7 +88,7 @@ class FeatureGAN(Iterative):
             return CLASS_LOSS * mistakes - critic(torch.hstack([made, s[classes]])).mean()
 
         def keep() -> None:
-            kept = [np.flatnonzero(task.y == c)[: self.samples] for c in range(len(s))]
+            kept = [np.flatnonzero(task.y == c)[: self.samples // 5] for c in range(len(s))]
             self.real_, self.real_classes_ = real[np.hstack(kept)], task.y[np.hstack(kept)]
             self.layers_, self._last = layers.frozen(generator), None
 
@@ -107,15 +107,11 @@ class FeatureGAN(Iterative):
 
     def _classifier(self, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         parts = []
-        for candidate, gaps in zip(
-            candidates, cdist(candidates, self.seen_semantics_), strict=True
-        ):
-            real = self.real_[self.real_classes_ == gaps.argmin()]
-            parts.append(real if gaps.min() < 1e-5 else self._made(candidate, self.samples))
-        sizes = [len(part) for part in parts]
-        targets = np.repeat(np.eye(len(parts), dtype="f"), sizes, 0)
-        weights, bias = logistic(np.vstack(parts), targets, self.penalty, exclusive=True)
-        return weights, bias - np.log(sizes, dtype="f")  # having more rows is no merit
+        for one, gaps in zip(candidates, cdist(candidates, self.seen_semantics_), strict=True):
+            real = self.real_[(self.real_classes_ == gaps.argmin()) & (gaps.min() < 1e-5)]
+            parts += [real, self._made(one, self.samples - len(real))]
+        targets = np.repeat(np.eye(len(candidates), dtype="f"), self.samples, 0)
+        return logistic(np.vstack(parts), targets, self.penalty, exclusive=True)
 
     def _scores(self, features: np.ndarray, candidates: np.ndarray) -> np.ndarray:
         key, last = zlib.crc32(candidates.tobytes()), getattr(self, "_last", None)

@@ -44,23 +44,34 @@ def free_names(ours: Iterable[str], theirs: Iterable[str]) -> dict[str, str]:
 
 def answers(decisions: Decisions, top: int, least: float | None) -> list[Row]:
     order = decisions.ranking(top)
-    scores = np.take_along_axis(decisions.probabilities, order, 1).round(DIGITS).tolist()
+    names, width = decisions.classes[order].ravel().tolist(), order.shape[1]
+    scores = np.take_along_axis(decisions.probabilities, order, 1).round(DIGITS).ravel().tolist()
+    ranked = [{"label": name, "score": score} for name, score in zip(names, scores, strict=True)]
     familiarity = decisions.familiarity.round(DIGITS).tolist()
-    rows = []
-    for row, (names, own) in enumerate(zip(decisions.classes[order].tolist(), scores, strict=True)):
-        scored = not decisions.empty[row]
-        rows.append(
-            {
-                "prediction": decisions.labels[row],
-                "score": own[0] if scored else None,
-                "familiarity": familiarity[row] if scored else None,
-                "status": decisions.statuses[row],
-                "top": [{"label": n, "score": s} for n, s in zip(names, own, strict=True)]
-                if scored
-                else [],
-                "error": decisions.errors.get(row),
-            }
+    rows: list[Row] = [
+        {
+            "prediction": label,
+            "score": scores[start],
+            "familiarity": known,
+            "status": status,
+            "top": ranked[start : start + width],
+            "error": None,
+        }
+        for start, label, known, status in zip(
+            range(0, len(scores), width),
+            decisions.labels,
+            familiarity,
+            decisions.statuses,
+            strict=True,
         )
+    ]
+    for row in np.flatnonzero(decisions.empty).tolist():
+        rows[row] |= {
+            "score": None,
+            "familiarity": None,
+            "top": [],
+            "error": decisions.errors.get(row),
+        }
     if least is not None:
         for answer, names in zip(rows, decisions.sets(least), strict=True):
             answer["set"] = names

@@ -1,9 +1,8 @@
 """Rows as JSON Lines, CSV or Parquet."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Iterable, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -17,6 +16,7 @@ Writer = Callable[[BinaryIO, Columns, Iterable[list[Row]]], None]
 
 _ROW_GROUP = 4096
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+_QUOTABLE = re.compile(r'[",\r\n]')
 _NUMBER = re.compile(r"\s*[+-](\d+([.,]\d+)*\.?|\.\d+)([eE][+-]?\d+)?%?\s*")
 
 _json = msgspec.json.Encoder(enc_hook=lambda scalar: scalar.cast("string").as_py())  # Arrow's times
@@ -35,19 +35,33 @@ def as_text(value: Any) -> str | None:
     return text if isinstance(value, list | dict) else text.strip('"')
 
 
-def _cell(value: Any) -> str | None:
+def _cell(value: Any) -> str:
     """What a spreadsheet would run as a formula gets a leading apostrophe."""
-    text = as_text(value)
-    return f"'{text}" if text and _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    text = as_text(value) or ""
+    text = f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    return _quoted(text) if _QUOTABLE.search(text) else text
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def _cells(values: list[Any]) -> list[str]:
+    """A column's cells. The csv module, a cell at a time, is slower than classifying vectors."""
+    kinds = set(map(type, values))
+    if kinds == {float} or kinds == {list}:  # neither can start a formula
+        lines = _json.encode_lines(values).decode().split("\n")[:-1]
+        return lines if float in kinds else list(map(_quoted, lines))
+    if kinds <= {str, type(None)}:
+        once = {value: _cell(value) for value in set(values)}
+        return [once[value] for value in values]
+    return list(map(_cell, values))
 
 
 def comma_separated(file: BinaryIO, columns: Columns, batches: Iterable[list[Row]]) -> None:
-    text = io.TextIOWrapper(file, "utf-8", newline="")
-    writer = csv.writer(text)
-    writer.writerow(map(_cell, columns))
-    for rows in batches:
-        writer.writerows([_cell(row.get(name)) for name in columns] for row in rows)
-    text.detach()
+    for rows in chain([[{name: name for name in columns}]], filter(None, batches)):
+        cells = (_cells([row.get(name) for row in rows]) for name in columns)
+        file.write("\r\n".join([*map(",".join, zip(*cells, strict=True)), ""]).encode())
 
 
 def arrow_table(columns: Columns, rows: list[Row]) -> Any:

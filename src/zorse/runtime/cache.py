@@ -24,7 +24,7 @@ def digest(*parts: object) -> str:
 def checksum(path: Path) -> int:
     total = 0
     with path.open("rb") as file:
-        while block := file.read(1 << 22):
+        while block := file.read(1 << 18):
             total = zlib.crc32(block, total)
     return total
 

@@ -2,9 +2,11 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+from itertools import chain
+from pathlib import Path
 from typing import TypeVar
 
 from zorse.errors import ZorseError
@@ -48,3 +50,17 @@ def ahead(
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _apply(folder: Path, work: Callable[[In], Out], items: Sequence[In]) -> list[Out]:
+    os.chdir(folder)  # the processes are reused, and paths may be relative
+    return list(map(work, items))
+
+
+def in_processes(work: Callable[[In], Out], items: Sequence[In], step: int = 16) -> Iterator[Out]:
+    """`map(work, items)` in a process for each core. They stay a while for the next call."""
+    from joblib import Parallel, delayed
+
+    parts = (items[start : start + step] for start in range(0, len(items), step))
+    run = Parallel(count(), return_as="generator", batch_size=1)
+    return chain.from_iterable(run(delayed(_apply)(Path.cwd(), work, part) for part in parts))

@@ -5,14 +5,19 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
 from zorse import progress
 from zorse.classifier.trained import TrainedClassifier
 from zorse.errors import ZorseError
+from zorse.evaluate.trade_off import TradeOff
+from zorse.methods import Method
 from zorse.scoring.trained import Trained
 from zorse.training import validation
 from zorse.training.candidates import CLOSED_FORMS, Candidate, candidates
-from zorse.training.dataset import Dataset, View
+from zorse.training.dataset import Dataset, View, fifth
+
+MOST_GIVEN_UP = 0.2  # of the seen classes' accuracy, for the unseen ones' sake
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,20 @@ class Trial:
         )
 
 
+def _ceiling(method: Method, data: Dataset, view: View, rows: np.ndarray, seed: int) -> float:
+    """The largest offset that seen items can afford against the real unseen candidates.
+
+    Those may be more, or more like the seen classes, than the held-out ones of validation were.
+    """
+    spared = fifth(data.y, rows, seed)
+    if data.seen.all() or not spared.any():
+        return np.inf
+    rest = rows & ~spared
+    fitted = clone(method).fit(view.points[rest], data.y[rest], view.semantics)
+    curve = TradeOff(fitted.decision_function(view.points[spared]), data.y[spared], data.seen)
+    return curve.offset_costing(MOST_GIVEN_UP)
+
+
 def best_trial(
     data: Dataset, choices: Sequence[Candidate], views: Sequence[View], seed: int
 ) -> Trial:
@@ -38,7 +57,7 @@ def best_trial(
     rows = data.training(seed)
     seen, y = np.unique(data.y[rows], return_inverse=True)
     pairs = [(candidate, view) for view in views for candidate in choices]
-    fits = len(validation.folds(y, seed)) * sum(len(each.settings) for each, _ in pairs) + 1
+    fits = len(validation.folds(y, seed)) * sum(len(each.settings) for each, _ in pairs) + 2
     title = f"Training {', '.join(each.name for each in choices)} (seed {seed})"
     with progress.task(title, fits, announce=True) as advance:
         found = [
@@ -48,12 +67,13 @@ def best_trial(
         best = int(np.argmax([choice.merit for choice in found]))
         (candidate, view), choice = pairs[best], found[best]
         method = candidate.seeded(seed).set_params(**choice.settings)
+        ceiling = _ceiling(method, data, view, rows, seed)
         trained = Trained(
             method.fit(view.points[rows], y, view.semantics[seen]),
             data.semantics,
             [data.names[column] for column in seen],
             prototypes=validation.prototypes(view.points[rows], y),
-            **choice.decision,
+            **choice.decision | {"offset": min(choice.decision["offset"], ceiling)},
         )
     return Trial(candidate.name, view, choice, trained)
 

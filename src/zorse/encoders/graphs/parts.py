@@ -136,4 +136,6 @@ def build(part: str, folder: Path, facts: dict[str, Any], exact: bool, for_cpu: 
         module: nn.Module = _PARTS[part](folder, facts, whole)
         if for_cpu and not exact:
             use_sigmoid_gelu(module)
+        if not for_cpu and isinstance(module, Sentence):  # cuDNN plans anew for every shape
+            module.model.set_attn_implementation("eager")
         return module.eval()
