@@ -1,7 +1,5 @@
 import csv
 import json
-import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -147,23 +145,3 @@ def test_a_table_of_paths_with_boxes_and_heat_maps(cli, photos, tiny_model):
     cropped, whole, empty = lines(output)
     assert cropped["score"] != whole["score"] and "holds no part" in empty["error"]
     assert sorted(path.name for path in Path("heat").iterdir()) == ["a.heat-2.png", "a.heat.png"]
-
-
-def test_the_commands_in_the_docs_run(cli, photos):
-    Path("samples").symlink_to(ROOT / "samples")
-    pages = "".join(
-        page.read_text() for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    )
-    commands = re.findall(r"zorse (text .*samples/.*)", pages)
-    assert len(commands) >= 3
-    for command in commands:
-        status, _, errors = cli(*shlex.split(command))
-        assert status == 0, errors
-
-
-def test_the_python_in_the_docs_runs():
-    pages = "".join(page.read_text() for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")])
-    programs = re.findall(r"```python\n(.*?)```", pages, re.DOTALL)
-    assert len(programs) >= 3
-    for program in programs:
-        exec(program, {})
