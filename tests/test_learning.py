@@ -1,7 +1,5 @@
 """Examples, adapting and calibration, on made-up vectors whose classes are known."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -32,9 +30,8 @@ class World:
 
     def draw(self, classes):
         vectors = unit(self.centres[classes] + 0.9 * self._noise(len(classes))).astype(np.float32)
-        return replace(self.template, vectors=vectors, texts=["item"] * len(classes)), np.array(
-            NAMES
-        )[classes]
+        items = zorse.Encoded(vectors, self.template.encoder, ["item"] * len(classes))
+        return items, np.array(NAMES)[classes]
 
 
 @pytest.fixture

@@ -210,3 +210,11 @@ def test_an_explanation_quotes_what_decided(tickets):
         "Otters eat fish.", ["wildlife", "tax", "cars"]
     )
     assert str(stranger).startswith("None of these; it seems to be about wildlife")
+
+
+def test_encoded_texts_are_not_judged_twice(monkeypatch):
+    classifier = zorse.TextClassifier(["billing", "bug report"], unknown=True)
+    encoded = classifier.encode(["I was charged twice", "It is wrong"])
+    first = classifier.predict_proba(encoded)
+    monkeypatch.setattr(Judge, "log_odds", pytest.fail)
+    np.testing.assert_array_equal(classifier.predict_proba(encoded[::-1]), first[::-1])

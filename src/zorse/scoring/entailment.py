@@ -5,6 +5,7 @@ and the next candidate is chosen on the logits so far, until one class leads pla
 depends on the item alone. docs/accuracy.md says how the weights were chosen.
 """
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -41,7 +42,7 @@ class Hearing:
         self,
         judges: Sequence[Judge],
         passages: Sequence[str],
-        heard: Sequence[tuple[dict[str, float], int]],
+        heard: Sequence[dict[str, float]],
         hypotheses: Sequence[str],
     ) -> None:
         self._heard = heard
@@ -51,17 +52,15 @@ class Hearing:
 
     def _ask(self, judge: int, wanted: np.ndarray) -> bool:
         rows, columns = np.nonzero(wanted & np.isnan(self._verdicts[judge]))
-        who, slots, new = self._judges[judge].network.blueprint.key[:8], [], {}
+        who, slots, new = self._judges[judge].network.blueprint.key[:8], [], []
         for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
-            (verdicts, number), hypothesis = self._heard[row], self._hypotheses[column]
-            slots.append((verdicts, f"{who} {number} {hypothesis}"))
-            if slots[-1][1] not in verdicts:
-                new[len(slots) - 1] = (self._passages[row], hypothesis)
-        if new:
-            found = self._judges[judge].log_odds(list(new.values())).tolist()
-            for slot, verdict in zip(new, found, strict=True):
-                verdicts, key = slots[slot]
-                verdicts[key] = verdict
+            verdicts, pair = self._heard[row], (self._passages[row], self._hypotheses[column])
+            slots.append((verdicts, key := f"{who} {zlib.crc32(pair[0].encode())} {pair[1]}"))
+            if key not in verdicts:
+                new.append((verdicts, key, pair))
+        found = self._judges[judge].log_odds([pair for *_, pair in new]).tolist() if new else []
+        for (verdicts, key, _), verdict in zip(new, found, strict=True):
+            verdicts[key] = verdict
         self._verdicts[judge, rows, columns] = [verdicts[key] for verdicts, key in slots]
         return bool(len(rows))
 

@@ -26,7 +26,7 @@ class Passages:
     texts: list[str]
     vectors: np.ndarray
     owners: np.ndarray  # the item that each belongs to; a blank text has none
-    heard: list[tuple[dict[str, float], int]]  # that item's verdicts, and the passage's number
+    heard: list[dict[str, float]]  # that item's verdicts
 
     @classmethod
     def of(cls, encoded: Encoded) -> "Passages":
@@ -36,11 +36,7 @@ class Passages:
             for row, parts in enumerate(split)
         ]
         owners = np.repeat(np.arange(len(split)), [len(parts) for parts in split])
-        heard = [
-            (verdicts, number)
-            for verdicts, parts in zip(encoded.heard(), split, strict=True)
-            for number in range(len(parts))
-        ]
+        heard = [own for own, parts in zip(encoded.heard(), split, strict=True) for _ in parts]
         texts = [part for parts in split for part in parts]
         return cls(texts, np.concatenate([encoded.vectors[:0], *vectors]), owners, heard)
 
