@@ -2,7 +2,9 @@
 
 import logging
 import os
+import sys
 from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +21,6 @@ from zorse.classifier.items import chunks
 from zorse.encoders.encoded import Encoded
 from zorse.encoders.pictures import Crop
 from zorse.errors import ZorseError
-from zorse.inputs.images import CORNERS
 from zorse.inputs.source import Source, printable
 from zorse.outputs import answers, formats
 from zorse.outputs.answering import Answerer, Asked
@@ -29,7 +30,7 @@ from zorse.runtime import threads
 BLOCK = {"image": 32, "text": 128}  # items that a worker gets at a time, on one core
 GPU_BLOCK = 2048
 WINDOW = 200_000  # items that a command hands to Ray at once, so that its memory stays flat
-_BOX = CORNERS[0]
+_ITEMS = pa.schema({"key": pa.string(), "item": pa.string(), "box": pa.list_(pa.float64())})
 
 
 class _Worker:
@@ -40,9 +41,9 @@ class _Worker:
 
     def __call__(self, batch: Any) -> Any:
         items = batch[self._column].to_pylist()
-        if self._answerer.classifier.kind == "image" and set(_BOX) <= set(batch.column_names):
-            boxes = zip(*(batch[corner].to_pylist() for corner in _BOX), strict=True)
-            items = [i if None in b else Crop(i, b) for i, b in zip(items, boxes, strict=True)]
+        if self._answerer.classifier.kind == "image" and "box" in batch.column_names:
+            boxes = batch["box"].to_pylist()
+            items = [Crop(i, tuple(b)) if b else i for i, b in zip(items, boxes, strict=True)]
         ours = formats.arrow_table(self._answerer.columns, self._answerer(items))
         for name, free in answers.free_names(ours.column_names, batch.column_names).items():
             batch = batch.append_column(free, ours[name])
@@ -80,7 +81,8 @@ def classify(
 ) -> Any:
     """The Ray data set, lazily, with the columns that the command line adds.
 
-    column: the texts, or the images' paths or bytes; by default "text" or "path".
+    column: the texts, or the images' paths or bytes; by default "text" or "path". A column "box"
+        of (left, top, right, bottom) crops them.
     workers: by default one for each GPU, or else for each core but one, which reads.
     """
     column = column or {"text": "text", "image": "path"}[classifier.kind]
@@ -105,39 +107,36 @@ def _unanswered(journal: Journal, source: Source, kind: str) -> Iterator[tables.
             text = "".join(item.texts or ()) if isinstance(item, Encoded) else str(item)
             text = str(Path(text).absolute()) if kind == "image" else text
             if printable(text) == text:
-                yield {"key": key, "item": text, **dict(zip(_BOX, box, strict=False))}
+                yield {"key": key, "item": text, "box": box}
 
 
-def fill(journal: Journal, source: Source, answerer: Answerer, address: str) -> None:
-    """Have the cluster answer the items that the journal lacks."""
-    kind = answerer.classifier.kind
-    schema = pa.schema(
-        {"key": pa.string(), "item": pa.string()} | dict.fromkeys(_BOX, pa.float64())
-    )
-    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # or Ray Data warns of its own ways
+@contextmanager
+def _connected(address: str) -> Iterator[None]:
     try:
-        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-        logging.getLogger("ray.data").setLevel(logging.CRITICAL)
-        ray.data.DataContext.get_current().enable_progress_bars = False
-        with progress.task("Classifying on Ray", source.count) as advance:
-            for window in chunks(_unanswered(journal, source, kind), WINDOW):
-                blocks = [
-                    pa.Table.from_pylist(part, schema) for part in chunks(window, BLOCK[kind])
-                ]
-                mapped = _mapped(answerer, ray.data.from_arrow(blocks), "item", 0, None)
-                for batch in mapped.iter_batches(batch_size=None, batch_format="pyarrow"):
-                    rows = batch.to_pylist()
-                    journal.keep(
-                        {r["key"]: {name: r[name] for name in answerer.columns} for r in rows}
-                    )
-                    advance(len(rows))
-                    for row in rows:
-                        if "No such file" in (row["error"] or "") and Path(row["item"]).exists():
-                            raise ZorseError(
-                                f"A worker cannot see {row['item']}. Share its folder."
-                            )
+        with redirect_stdout(sys.stderr):  # Ray's notices would land among piped results
+            ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+            logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+            ray.data.DataContext.get_current().enable_progress_bars = False
+            yield
     except (ConnectionError, ray.exceptions.RayError) as error:
         reason = str(error).strip().splitlines()[-1][:500]
         raise ZorseError(f"The Ray cluster at {address} failed: {reason}") from error
     finally:
         ray.shutdown()
+
+
+def fill(journal: Journal, source: Source, answerer: Answerer, address: str) -> None:
+    """Have the cluster answer the items that the journal lacks."""
+    kind, ours = answerer.classifier.kind, list(answerer.columns)
+    with _connected(address), progress.task("Classifying on Ray", source.count) as advance:
+        for window in chunks(_unanswered(journal, source, kind), WINDOW):
+            blocks = [pa.Table.from_pylist(part, _ITEMS) for part in chunks(window, BLOCK[kind])]
+            mapped = _mapped(answerer, ray.data.from_arrow(blocks), "item", 0, None)
+            for batch in mapped.iter_batches(batch_size=None, batch_format="pyarrow"):
+                keys, items = (batch[name].to_pylist() for name in ("key", "item"))
+                rows = batch.select(ours).to_pylist()
+                journal.keep(dict(zip(keys, rows, strict=True)))
+                advance(len(rows))
+                for item, row in zip(items, rows, strict=True):
+                    if "No such file" in (row["error"] or "") and Path(item).exists():
+                        raise ZorseError(f"A worker cannot see {item}. Share its folder.")
