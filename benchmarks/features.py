@@ -20,6 +20,7 @@ from zorse.evaluate import metrics, predictions
 from zorse.methods import METHODS
 from zorse.training.candidates import candidates
 
+FEATURES = ["by name", "examples", "adapt", "unknown", "multi-label", "explain", "embed", "long text"]
 USUAL = {"text": 12, "image": 5}
 
 
@@ -77,16 +78,14 @@ def over_http(post, kind, classes, examples, feature, items):
         return post(f"/v1/{kind}/embed", body)
     more = {
         "examples": [{"item": sendable(kind, item), "label": name} for item, name in examples],
-        "adapt": body["items"],
-    } | dict.fromkeys(("unknown", "multi_label", "explain"), True)
-    name = feature.replace("-", "_")
+    } | dict.fromkeys(("adapt_to_items", "unknown", "multi_label", "explain"), True)
+    name = feature.replace("-", "_").replace("adapt", "adapt_to_items")
     body |= {"classes": classes} | ({name: more[name]} if name in more else {})
     return post(f"/v1/{kind}/classify", body)
 
 
 def classifying(request):
     """by name, examples, adapt, unknown, multi-label, explain, embed and long text"""
-    features = ["by name", "examples", "adapt", "unknown", "multi-label", "explain", "embed"]
     for kind in request.kinds:
         classes, items, examples = inputs(request, kind)
         with serving("--kind", kind) as (address, _):
@@ -97,7 +96,7 @@ def classifying(request):
             }
             for way in ways.values():
                 way(kind, classes, examples, "examples", items[-3:])
-            for feature in features + ["long text"] * (kind == "text"):
+            for feature in (f for f in FEATURES if kind == "text" or f != "long text"):
                 usual = 1 if (kind, feature) == ("text", "explain") else USUAL[kind]
                 given = [items[:count] for count in (1, usual, 10 * usual)]
                 given = [[" ".join(some)] for some in given] if feature == "long text" else given

@@ -13,6 +13,8 @@ import pytest
 from test_cli import LABELS, ZORSE
 from test_jobs import add_photos, rows
 
+from zorse.runtime import cache
+
 PROGRAM = """
 import sys, ray, zorse, zorse.cluster
 ray.init(sys.argv[1], log_to_driver=False)
@@ -42,6 +44,7 @@ def two_nodes():
             elsewhere.setenv(
                 "HF_HOME", os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
             )
+            elsewhere.setenv("ZORSE_CACHE", str(cache.root()))
             elsewhere.setenv("HOME", home)
             cluster = Cluster(
                 initialize_head=True, head_node_args=node | {"include_dashboard": False}

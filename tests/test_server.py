@@ -75,6 +75,14 @@ def test_own_endpoints_give_what_the_library_does(client, tmp_path):
     assert vectors[0] == pytest.approx(loaded.embed(TEXTS[:1])[0], abs=1e-4)
 
 
+def test_adapting_to_the_requests_own_items(client):
+    def scores(**more):
+        answer = client.post("/v1/text/classify", json=ASKED | {"items": [*TEXTS, 7]} | more)
+        return [row["score"] for row in answer.json()["results"]]
+
+    assert scores(adapt_to_items=True) == pytest.approx(scores(adapt=TEXTS), abs=1e-5) != scores()
+
+
 def test_a_saved_classifier_is_not_changed_by_a_request(client):
     def labels(**more):
         asked = {"classifier": "tickets", "items": TEXTS} | more

@@ -11,7 +11,7 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
-from zorse import Class, Classifier, ZorseError, load
+from zorse import Class, Classifier, Encoded, ZorseError, load
 from zorse.classifier.saving import KINDS
 from zorse.encoders import samples
 from zorse.server.items import item
@@ -77,12 +77,21 @@ class Classifiers:
         vars(shared).update(vars(saved))  # with all that it has prepared
         return shared
 
+    def adapted(self, kind: str, setup: Setup, items: Sequence[Any]) -> tuple[Classifier, Encoded]:
+        """One that is adapted to the very items that it is to classify, which are encoded once."""
+        classifier = self._start(kind, setup).prepare()
+        encoded = classifier.read([item(classifier, each) for each in items])
+        return self._taught(classifier.adapt(encoded[~encoded.empty()]), setup), encoded
+
     def _make(self, kind: str, setup: Setup) -> Classifier:
         classifier = self._start(kind, setup).prepare()
-        if setup.unknown is not None:
-            classifier.unknown = setup.unknown
         if setup.adapt:
             classifier.adapt([item(classifier, each) for each in setup.adapt])
+        return self._taught(classifier, setup)
+
+    def _taught(self, classifier: Classifier, setup: Setup) -> Classifier:
+        if setup.unknown is not None:
+            classifier.unknown = setup.unknown
         lessons = ((classifier.fit, setup.examples), (classifier.calibrate, setup.calibrate))
         for learn, given in lessons:
             if given:

@@ -58,10 +58,14 @@ def routes(classifiers: Classifiers, batcher: Batcher) -> APIRouter:
     )
     async def classify(kind: Kind, request: schema.Classify) -> Any:
         """An answer for each item, in order. One that cannot be read has the status "error"."""
-        classifier = await classifiers.get(kind, request)
+        if request.adapt_to_items:
+            making = asyncio.to_thread(classifiers.adapted, kind, request, request.items)
+            classifier, known = await making
+        else:
+            classifier, known = await classifiers.get(kind, request), None
         asked = Asked(request.top, request.coverage, request.explain, request.vocabulary)
         answerer, items = Answerer(classifier, asked), [item(classifier, i) for i in request.items]
-        encoded, decisions = await batcher.decide(classifier, items)
+        encoded, decisions = await batcher.decide(classifier, list(known or items))
 
         def finish() -> Any:
             rows = answerer.rows(items, encoded, decisions)

@@ -56,6 +56,7 @@ class Setup(Strict):
 
 class Classify(Setup):
     items: Items
+    adapt_to_items: bool = Field(default=False, description="In place of `adapt`.")
     top: int = Field(default=5, ge=1)
     coverage: float | None = None
     explain: bool = False
