@@ -20,7 +20,16 @@ from zorse.evaluate import metrics, predictions
 from zorse.methods import METHODS
 from zorse.training.candidates import candidates
 
-FEATURES = ["by name", "examples", "adapt", "unknown", "multi-label", "explain", "embed", "long text"]
+FEATURES = [
+    "by name",
+    "examples",
+    "adapt",
+    "unknown",
+    "multi-label",
+    "explain",
+    "embed",
+    "long text",
+]
 USUAL = {"text": 12, "image": 5}
 
 

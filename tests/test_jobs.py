@@ -74,7 +74,7 @@ def test_a_run_that_is_killed_at_random_moments_ends_as_one_that_is_not(cli, tex
     status, _, errors = cli(*text_job, "-o", "out.csv")
     assert status == 0 and "by an earlier run" in errors
     assert Path("out.csv").read_bytes() == Path("whole.csv").read_bytes()
-    assert not draft.exists()
+    assert sorted(map(str, Path().glob(".out*"))) == [".out.csv.zorse-job"]
 
 
 def test_a_full_disk_loses_nothing(cli, text_job):

@@ -1,5 +1,7 @@
 """Every network against transformers' own outputs."""
 
+import contextlib
+
 import numpy as np
 import pytest
 import torch
@@ -185,6 +187,12 @@ def test_pickled_weights_and_other_architectures_are_refused(tmp_path, tiny_mode
         resolve(tiny_model("bare"))
     with pytest.raises(zorse.ZorseError, match="Images need"):
         zorse.ImageClassifier(["a"], model=tiny_model("bert")).predict(["x.jpg"])
+
+
+def test_a_models_folder_goes_before_a_short_name(tiny_model):
+    with contextlib.chdir(tiny_model("siglip").parent):
+        assert zorse.ImageClassifier(model="siglip").models[0].name == str(tiny_model("siglip"))
+        assert zorse.ImageClassifier().models[0].name == catalogue.SIGLIP.name
 
 
 def test_a_models_own_code_is_never_run(tmp_path):

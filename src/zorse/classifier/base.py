@@ -68,7 +68,7 @@ class Classifier(Estimator, ABC):
     def __setattr__(self, name: str, value: Any) -> None:
         if name in ("classes", "model", "multi_label", "template"):
             self.__dict__.pop("learnt_", None)  # it was learnt for another question
-        if name in ("classes", "model", "template", "device", "exact"):
+        if name in ("classes", "model", "template", "device", "exact", "trained"):
             for prepared in self._prepared():
                 self.__dict__.pop(prepared, None)
         super().__setattr__(name, value)

@@ -1,6 +1,7 @@
 """The encoder that a list of models makes."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from zorse import runtime
@@ -11,10 +12,16 @@ from zorse.encoders.model import Model, resolve
 DEFAULTS = {"text": "english", "image": "siglip"}
 
 
+def _spelt_out(name: Any) -> list[Any]:
+    short = isinstance(name, str) and name in SHORT_NAMES and not Path(name, "config.json").exists()
+    return SHORT_NAMES[name] if short else [name]
+
+
 def models_named(model: Any, kind: str) -> list[Model]:
     """`model` is a name or folder, a list of them, or None for the kind's default."""
-    given = model if isinstance(model, list | tuple) else [model or DEFAULTS[kind]]
-    return [resolve(name) for one in given for name in SHORT_NAMES.get(str(one), [one])]
+    given = model if isinstance(model, list | tuple) else [model]
+    names = [name for one in given for name in _spelt_out(one)] if model else []
+    return [resolve(name) for name in names or SHORT_NAMES[DEFAULTS[kind]]]
 
 
 def kind_of(models: Sequence[Model]) -> str:

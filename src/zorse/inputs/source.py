@@ -109,7 +109,7 @@ def walk(roots: Sequence[Path], suffixes: frozenset[str]) -> Iterator[tuple[str,
 
 
 def is_ours(path: str) -> bool:
-    return path.endswith((files.JOURNAL, files.DRAFT))
+    return path.endswith((files.JOURNAL, f"{files.JOURNAL}-journal", files.DRAFT))
 
 
 def printable(path: str) -> str:

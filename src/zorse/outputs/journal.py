@@ -16,7 +16,6 @@ from zorse.tables import Row
 
 _SCHEMA = """
     PRAGMA locking_mode = EXCLUSIVE;  -- held until closed, so that no two runs share an output
-    PRAGMA journal_mode = TRUNCATE;
     PRAGMA synchronous = NORMAL;
     BEGIN EXCLUSIVE;
     CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value BLOB);
