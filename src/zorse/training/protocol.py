@@ -67,13 +67,14 @@ def best_trial(
         best = int(np.argmax([choice.merit for choice in found]))
         (candidate, view), choice = pairs[best], found[best]
         method = candidate.seeded(seed).set_params(**choice.settings)
-        ceiling = _ceiling(method, data, view, rows, seed)
+        decision = dict(choice.decision)
+        decision["offset"] = min(decision["offset"], _ceiling(method, data, view, rows, seed))
         trained = Trained(
             method.fit(view.points[rows], y, view.semantics[seen]),
             data.semantics,
             [data.names[column] for column in seen],
             prototypes=validation.prototypes(view.points[rows], y),
-            **choice.decision | {"offset": min(choice.decision["offset"], ceiling)},
+            **decision,
         )
     return Trial(candidate.name, view, choice, trained)
 
