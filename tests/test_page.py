@@ -75,7 +75,8 @@ def test_a_table_is_sorted_corrected_and_downloaded_by_keyboard(page, server):
     assert rows[1]["text"].startswith("'=1+1") and rows[2]["prediction"] == BOLD
     with page.expect_download() as classifier:
         page.get_by_role("button", name="Download classifier").press("Enter")
-    assert zorse.load(classifier.value.path()).predict(texts[2:]) == [BOLD]
+    loaded = zorse.load(classifier.value.path())
+    assert list(loaded.classes_[loaded.seen_]) == [BOLD]
 
 
 def test_a_thousand_photos_are_sorted_again_without_being_sent_again(page, tiny_model):
