@@ -1,5 +1,6 @@
 """Long runs: carrying on, sorting into folders, and files of vectors."""
 
+import contextlib
 import json
 import os
 import random
@@ -63,7 +64,9 @@ def test_a_run_that_is_killed_at_random_moments_ends_as_one_that_is_not(cli, tex
         left = draft.stat().st_mtime_ns if draft.exists() else 0
         with subprocess.Popen([ZORSE, *text_job, "-o", "out.csv"], stderr=subprocess.PIPE) as run:
             while run.poll() is None:
-                found = next((e.stat() for e in os.scandir() if e.name == draft.name), None)
+                found = None
+                with contextlib.suppress(FileNotFoundError):  # each run makes its draft anew
+                    found = draft.stat()
                 if found and found.st_mtime_ns > left and found.st_size > share * size:
                     time.sleep(draws.uniform(0, 0.03))
                     run.send_signal(signal.SIGINT if number == 1 else signal.SIGKILL)
