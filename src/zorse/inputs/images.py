@@ -10,7 +10,7 @@ from zorse.errors import ZorseError
 from zorse.inputs import vectors
 from zorse.inputs.source import Entry, Source, from_files
 
-CORNERS = [("left", "top", "right", "bottom"), ("xmin", "ymin", "xmax", "ymax")]
+_CORNERS = [("left", "top", "right", "bottom"), ("xmin", "ymin", "xmax", "ymax")]
 
 
 def is_listing(path: Path) -> bool:
@@ -39,7 +39,7 @@ def from_table(table: tables.Table, columns: Sequence[str]) -> Source:
     if len(columns) > 1:
         raise ZorseError("Only one column can hold the images' paths.")
     column = table.column(*(columns or tables.PATH_COLUMNS))
-    boxes = ([table.find(name) for name in names] for names in CORNERS)
+    boxes = ([table.find(name) for name in names] for names in _CORNERS)
     corners = next(([name for name in box if name] for box in boxes if all(box)), [])
 
     def image(row: tables.Row, path: Path, number: int) -> Any:

@@ -6,4 +6,5 @@ CLASSES = 1000
 DESCRIPTIONS = 20  # of a class
 TEXT_CHARACTERS = 100_000
 TABLE_ROWS = 20_000
+ANSWER_COLUMNS = 20  # in results that are written as CSV
 WAITING = 64  # requests

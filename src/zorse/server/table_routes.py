@@ -51,7 +51,7 @@ def write_results(request: schema.Results) -> Response:
     if len(request.rows) != len(request.answers):
         raise ZorseError("There must be one answer for each row.")
     ours = dict.fromkeys(name for answer in request.answers for name in answer)
-    if len(ours) > limits.DESCRIPTIONS:
+    if len(ours) > limits.ANSWER_COLUMNS:
         raise ZorseError("The answers have more columns than zorse gives.")
     names = answers.free_names(ours, request.columns)
     rows = [
