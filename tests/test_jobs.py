@@ -19,8 +19,8 @@ from PIL import Image
 from test_cli import LABELS, ZORSE
 
 from zorse.encoders.image import ImageEncoder
-from zorse.outputs import journal
-from zorse.outputs.folders import folder_names
+from zorse.jobs import journal
+from zorse.jobs.folders import folder_names
 
 
 def add_photos(*names):

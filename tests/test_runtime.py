@@ -10,11 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import zorse
+from zorse import threads
 from zorse.directions import unit
 from zorse.encoders import catalogue, image
 from zorse.encoders.model import resolve
 from zorse.encoders.tokens import TextNetwork
-from zorse.runtime import Blueprint, cache, cpu, export, int8, threads
+from zorse.runtime import Blueprint, cache, cpu, export, int8
 from zorse.runtime.gpu import TorchNetwork
 from zorse.runtime.network import batches
 
@@ -201,7 +202,7 @@ def test_work_is_done_ahead_but_not_far():
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
 def test_threads_follow_affinity_unless_set(python):
     program = "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])\n"
-    program += "from zorse.runtime import threads; print(threads.count())"
+    program += "from zorse import threads; print(threads.count())"
     assert python(program, env=os.environ | {"ZORSE_THREADS": ""}) == "1\n"
     assert python(program, env=os.environ | {"ZORSE_THREADS": "3"}) == "3\n"
 

@@ -8,24 +8,24 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
-os.environ["RAY_USAGE_STATS_ENABLED"] = "0"  # for a cluster that this process starts
-
 import pyarrow as pa
-import ray
-import ray.data
 
-from zorse import progress, tables
+from zorse import progress, tables, threads
 from zorse.classifier import saving
 from zorse.classifier.base import Classifier
-from zorse.classifier.items import chunks
 from zorse.encoders.encoded import Encoded
 from zorse.encoders.pictures import Crop
-from zorse.errors import ZorseError
+from zorse.errors import ZorseError, extra
 from zorse.inputs.source import Source, printable
+from zorse.jobs.answering import Answerer, Asked
+from zorse.jobs.journal import Journal
 from zorse.outputs import answers, formats
-from zorse.outputs.answering import Answerer, Asked
-from zorse.outputs.journal import Journal
-from zorse.runtime import threads
+from zorse.threads import chunks
+
+os.environ["RAY_USAGE_STATS_ENABLED"] = "0"  # for a cluster that this process starts
+with extra("ray"):
+    import ray
+    import ray.data
 
 BLOCK = {"image": 32, "text": 128}  # items that a worker gets at a time, on one core
 GPU_BLOCK = 2048
@@ -91,7 +91,9 @@ def classify(
     return _mapped(Answerer(classifier, Asked(top, coverage, explain)), dataset, column, 1, workers)
 
 
-def check(source: Source, heat_maps: Path | None) -> None:
+def check(address: str, source: Source, heat_maps: Path | None) -> None:
+    if address == "local":  # Ray would start a head, which asks cloud services where it is
+        raise ZorseError("--ray needs a running cluster. Without it, zorse uses all cores here.")
     if source.count is None or source.blocks or heat_maps:
         raise ZorseError("--ray takes neither standard input, images' vectors nor --heat-maps.")
 
@@ -125,7 +127,7 @@ def _connected(address: str) -> Iterator[None]:
         ray.shutdown()
 
 
-def fill(journal: Journal, source: Source, answerer: Answerer, address: str) -> None:
+def fill(address: str, journal: Journal, source: Source, answerer: Answerer) -> None:
     """Have the cluster answer the items that the journal lacks."""
     kind, ours = answerer.classifier.kind, list(answerer.columns)
     with _connected(address), progress.task("Classifying on Ray", source.count) as advance:

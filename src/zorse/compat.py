@@ -10,7 +10,7 @@ from typing import Any
 from zorse.classes.wording import spoken
 from zorse.classifier.base import Classifier
 from zorse.classifier.items import each
-from zorse.classifier.saving import KINDS
+from zorse.classifier.kinds import KINDS
 from zorse.encoders import pictures
 from zorse.errors import ZorseError
 
@@ -117,7 +117,7 @@ def pipeline(
     if model is not None and options.get("revision"):
         model = f"{model}@{options['revision']}"
     if task is None and model is not None:
-        from zorse.classifier.encoders import kind_of, models_named
+        from zorse.encoders.choosing import kind_of, models_named
 
         task = list(TASKS)[kind_of(models_named(model, "text")) == "image"]
     if task not in TASKS:

@@ -14,16 +14,17 @@ import numpy as np
 from zorse import progress
 from zorse.classes import Class, Classes, checked
 from zorse.classes.wording import Wording, check_template, wordings
-from zorse.classifier.encoders import encoder_for
 from zorse.classifier.estimator import Estimator
-from zorse.classifier.items import chunks, each, membership
+from zorse.classifier.items import each, membership
 from zorse.classifier.learnt import Examples, Learnt
 from zorse.decision import Calibration, Decisions, Evidence, Prediction, sigmoid
+from zorse.encoders.choosing import encoder_for
 from zorse.encoders.encoded import Encoded
 from zorse.encoders.model import Model
 from zorse.errors import ZorseError
 from zorse.explain import Explanation
 from zorse.scoring.vectors import Basis, Scorer, VectorScorer
+from zorse.threads import chunks
 
 ModelName = str | os.PathLike[str]
 

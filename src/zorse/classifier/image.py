@@ -3,7 +3,7 @@ from functools import cached_property
 from typing import Any
 
 from zorse.classifier.base import Classifier
-from zorse.classifier.encoders import models_named
+from zorse.encoders.choosing import models_named
 from zorse.encoders.model import Model
 from zorse.errors import ZorseError
 from zorse.explain import Explanation

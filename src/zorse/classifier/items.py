@@ -1,8 +1,7 @@
 """Whatever holds a user's items or labels, as plain sequences."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,12 +28,6 @@ def each(items: Any) -> Iterable[Any]:
             f"Items come in a list, an array or a column, not in a {type(items).__name__}."
         )
     return items
-
-
-def chunks(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
-    stream = iter(items)
-    while chunk := list(islice(stream, size)):
-        yield chunk
 
 
 def _names(label: Any) -> list[str]:

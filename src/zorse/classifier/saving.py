@@ -14,16 +14,14 @@ import safetensors.numpy
 from zorse import files
 from zorse.classes import Class
 from zorse.classifier.base import Classifier
-from zorse.classifier.image import ImageClassifier
+from zorse.classifier.kinds import KINDS
 from zorse.classifier.learnt import Learnt
-from zorse.classifier.text import TextClassifier
 from zorse.classifier.trained import TrainedClassifier
 from zorse.encoders.model import pinned
 from zorse.errors import ZorseError
 from zorse.scoring.trained import Trained
 
 FORMAT = 2  # adds trained classifiers; others are still written as 1, which older zorses open
-KINDS: dict[str, type[Classifier]] = {"text": TextClassifier, "image": ImageClassifier}
 
 
 def _flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, np.ndarray]:

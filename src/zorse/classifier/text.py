@@ -7,8 +7,8 @@ import numpy as np
 from zorse import runtime
 from zorse.classes.wording import Wording
 from zorse.classifier.base import Classifier
-from zorse.classifier.encoders import kind_of, models_named
 from zorse.classifier.learnt import Learnt
+from zorse.encoders.choosing import kind_of, models_named
 from zorse.encoders.encoded import Encoded
 from zorse.encoders.model import Model
 from zorse.encoders.text import Judge, shared_judge

@@ -8,7 +8,7 @@ from zorse.classes import Class, Classes, checked
 from zorse.classes.semantics import Semantics, defined, described
 from zorse.classes.wording import lookup, wordings
 from zorse.classifier.base import Classifier, ModelName
-from zorse.classifier.encoders import encoder_for, kind_of, models_named
+from zorse.encoders.choosing import encoder_for, kind_of, models_named
 from zorse.encoders.model import Model
 from zorse.errors import ZorseError
 from zorse.explain import Explanation, text
@@ -44,8 +44,8 @@ class TrainedClassifier(Classifier):
         device: str | None = None,
         exact: bool = False,
     ) -> None:
-        super().__init__(classes, model=model, multi_label=multi_label, unknown=unknown)
-        self.template, self.device, self.exact, self.trained = template, device, exact, trained
+        super().__init__(classes, model=model, unknown=unknown, device=device, exact=exact)
+        self.multi_label, self.template, self.trained = multi_label, template, trained
 
     @cached_property
     def models(self) -> list[Model]:

@@ -8,15 +8,7 @@ import warnings
 import typer
 
 from zorse.cli import commands, embed, evaluate, serve, training
-from zorse.errors import ZorseError
-
-EXTRAS = {
-    "matplotlib": "plot",
-    "jinja2": "plot",
-    "fastapi": "serve",
-    "uvicorn": "serve",
-    "ray": "ray",
-}
+from zorse.errors import MissingExtra, ZorseError
 
 app = typer.Typer(
     help="Sort texts and images into classes that have no training examples.",
@@ -43,15 +35,11 @@ def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"zorse: {message}\n"
     try:
         app()
-    except ZorseError as error:
+    except (ZorseError, MissingExtra) as error:
         _fail(str(error))
     except OSError as error:
         place = f" ({os.fsdecode(error.filename)})" if error.filename else ""
         _fail(f"{error.strerror or error}{place}.")
-    except ModuleNotFoundError as error:
-        if (extra := EXTRAS.get(error.name or "")) is None:
-            raise
-        _fail(f'This needs the {extra} extra. In zorse\'s folder, run: pip install ".[{extra}]"')
     except MemoryError:
         _fail("Out of memory.")
 

@@ -1,30 +1,58 @@
 """`zorse text` and `zorse image`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, Exit
 
+from zorse import ZorseError, threads
 from zorse.cli import options
-from zorse.cli.job import Job
-from zorse.cli.run import run
-from zorse.errors import ZorseError
+from zorse.cli.request import Request
 from zorse.inputs import images, texts
-from zorse.outputs.folders import Sorter
+from zorse.inputs.source import Source
+from zorse.jobs import classifying
+from zorse.jobs.folders import Sorter
+from zorse.outputs import destinations, formats
 
 
-def _job(items: list[Any] | None, shared: dict[str, Any]) -> Job:
-    job = Job(**shared)
-    if items and job.input:
+def _request(items: list[Any] | None, shared: dict[str, Any]) -> Request:
+    request = Request(**shared)
+    if items and request.input:
         raise ZorseError("Give items as arguments or with -i, not both.")
-    if not (items or job.input or job.save):
+    if not (items or request.input or request.save):
         raise ZorseError(
             "There is nothing to classify. Give items as arguments, or a file with -i."
         )
-    return job
+    if request.output:
+        formats.writer_for(request.output)
+    threads.limit(request.threads)
+    return request
 
 
-@options.gathered(Job)
+def _run(
+    kind: str,
+    request: Request,
+    source: Source,
+    heat_maps: Path | None = None,
+    sorter: Sorter | None = None,
+) -> None:
+    to = classifying.Targets(request.output, request.save, sorter, request.overwrite)
+    # Whether a file that exists may be replaced is for the journal to say.
+    table = source.table.path if source.table else None
+    destinations.check([to.output, to.save], [*request.reads, table, *source.roots], True)
+    destinations.check([to.output], [request.saved], True)
+    on_ray = None
+    if request.ray:
+        from zorse import cluster
+
+        cluster.check(request.ray, source, heat_maps)
+        on_ray = partial(cluster.fill, request.ray)
+    plan, asked = request.plan(kind, source), request.asked(heat_maps)
+    raise Exit(1 if classifying.run(plan, source, asked, to, on_ray) else 0)
+
+
+@options.gathered(Request)
 def text(
     items: Annotated[list[str] | None, Argument(metavar="[TEXTS]...")] = None, **shared: Any
 ) -> None:
@@ -34,14 +62,15 @@ def text(
 
     zorse text -i tickets.csv --column body -c classes.yaml -o sorted.csv
     """
-    job = _job(items, shared)
-    if job.input:
-        run("text", job, texts.from_path(job.input, job.columns or [], job.encoding))
+    request = _request(items, shared)
+    if request.input:
+        source = texts.from_path(request.input, request.columns or [], request.encoding)
     else:
-        run("text", job, texts.from_arguments(items or []))
+        source = texts.from_arguments(items or [])
+    _run("text", request, source)
 
 
-@options.gathered(Job)
+@options.gathered(Request)
 def image(
     items: Annotated[list[Path] | None, Argument(metavar="[FILES OR FOLDERS]...")] = None,
     heat_maps: options.HeatMaps = None,
@@ -55,11 +84,12 @@ def image(
 
     zorse image photos/ -c birds.txt --examples labelled/ --unknown -o sorted.csv
     """
-    job = _job(items, shared)
-    if job.input:
-        source = images.from_path(job.input, job.columns or [], job.encoding)
+    request = _request(items, shared)
+    if request.input:
+        source = images.from_path(request.input, request.columns or [], request.encoding)
     else:
         source = images.from_paths(items or [])
     if copy and not sort_into:
         raise ZorseError("--copy goes with --sort-into.")
-    run("image", job, source, heat_maps, Sorter(sort_into, source, copy) if sort_into else None)
+    sorter = Sorter(sort_into, source, copy) if sort_into else None
+    _run("image", request, source, heat_maps, sorter)

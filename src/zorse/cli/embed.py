@@ -1,21 +1,15 @@
 """`zorse embed`."""
 
-import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import numpy as np
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
-from zorse.classifier.encoders import encoder_for, kind_of, models_named
-from zorse.cli import destinations, options
-from zorse.cli.flow import Flow
-from zorse.encoders.model import EXPORTS
+from zorse import threads
+from zorse.cli import options
 from zorse.errors import ZorseError
-from zorse.inputs import images, kinds, texts, vectors
-from zorse.outputs import formats, journal
-from zorse.runtime import cache, threads
-from zorse.tables import Row
+from zorse.inputs import images, kinds, texts
+from zorse.outputs import destinations
 
 
 def embed(
@@ -37,7 +31,7 @@ def embed(
 
     zorse image vectors.parquet -l cat -l dog -o sorted.csv
     """
-    import pyarrow as pa
+    from zorse.jobs import embedding
 
     threads.limit(cores)
     paths = [*(items or []), *filter(None, [input])]
@@ -55,43 +49,7 @@ def embed(
         source = (texts if chosen == "text" else images).from_path(
             paths[0], columns or [], encoding
         )
-    models = models_named(model_names or None, chosen)
-    encoder = encoder_for(models, device, exact)
-    if source.models or kind_of(models) != chosen or not encoder.models:
-        raise ZorseError(f"This needs {chosen}s, and a model that gives them vectors.")
-
-    def answer(batch: Any) -> list[Row]:
-        encoded = encoder.encode(batch)
-        return [
-            {"vector": vector.tobytes(), "error": encoded.errors.get(row)}
-            | ({"encoded_text": encoded.texts[row]} if encoded.texts else {})
-            for row, vector in enumerate(encoded.vectors)
-        ]
-
-    width = sum(model.facts["dimensions"] for model in encoder.models)
-    ours = {"vector": pa.list_(pa.float32(), width), "error": {str}}
-    ours |= {"encoded_text": {str}} if chosen == "text" else {}
-    marks = {
-        "input": cache.digest(source.origin()),
-        "model": cache.digest("vectors", encoder.identity, exact, EXPORTS),
-    }
-    with journal.for_output(output, chosen, marks, overwrite, source.count is not None) as kept:
-        flow = Flow(source, ours, kept)
-        answered = (
-            (group, [row | {"vector": np.frombuffer(row["vector"], np.float32)} for row in rows])
-            for group, rows in flow.answered("Encoding", encoder.chunk, answer)
-        )
-        facts = {
-            "format": vectors.FORMAT,
-            "kind": chosen,
-            "models": [model.pinned for model in models],
-            "encoder": encoder.identity,
-            "columns": flow.names,
-            "shown": source.shown,
-            "base": str(source.base.absolute()),
-        }
-        with kept.writing(output) as file:
-            formats.parquet(
-                file, flow.columns, flow.rows(answered), {vectors.KEY: json.dumps(facts)}
-            )
-    flow.finish("encoded", output)
+    unreadable = embedding.run(
+        chosen, source, output, overwrite=overwrite, model=model_names, device=device, exact=exact
+    )
+    raise Exit(1 if unreadable else 0)

@@ -7,7 +7,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from zorse import tables
-from zorse.cli import destinations, options
+from zorse.cli import options
+from zorse.errors import extra
+from zorse.outputs import destinations
 
 
 def evaluate(
@@ -32,6 +34,10 @@ def evaluate(
     from zorse.evaluate.predictions import read
     from zorse.outputs import terminal
 
+    if report:
+        with extra("plot"):
+            from zorse.evaluate.report import Report
+
     destinations.check([report], [predictions, class_file, unseen], overwrite)
     classes = [each.name for each in files.read(class_file, encoding)] if class_file else None
     held_out = tables.names(unseen, encoding) if unseen else None
@@ -43,8 +49,6 @@ def evaluate(
         + " Top-k, seen and unseen are means over the classes." * ("top-1" in found)
     ]
     if report:
-        from zorse.evaluate.report import Report
-
         page = Report(
             f"Evaluation of {predictions.name}", notes, [("Results", metrics.table(found))]
         )

@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 from typer import Option
 
+from zorse import threads
 from zorse.cli import options
-from zorse.runtime import threads
+from zorse.errors import extra
 
 
 def serve(
@@ -36,9 +37,10 @@ def serve(
 
     zorse serve --classifier birds.zorse --kind image --port 9000
     """
-    from zorse.server import listening
-    from zorse.server.app import create_app
-    from zorse.server.classifiers import Classifiers
+    with extra("serve"):
+        from zorse.server import listening
+        from zorse.server.app import create_app
+        from zorse.server.classifiers import Classifiers
 
     threads.limit(cores)
     models = {"text": text_model or None, "image": image_model}

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from zorse import ZorseError, tables
-from zorse.cli import destinations, options
-from zorse.inputs import arrays, kinds, labelled, vectors
-from zorse.runtime import threads
+from zorse import ZorseError, tables, threads
+from zorse.cli import options
+from zorse.errors import extra
+from zorse.inputs import arrays, kinds, labelled
+from zorse.outputs import destinations
 
 if TYPE_CHECKING:
     from zorse.training import Dataset, Result
@@ -77,7 +78,8 @@ class Study:
         read = [path, self.semantics, self.unseen, self.seen]
         destinations.check([save, self.report], read, self.overwrite)
         if self.report:
-            import zorse.evaluate.report  # noqa: F401 - a missing extra shows before the work
+            with extra("plot"):
+                import zorse.evaluate.report  # noqa: F401 - so that it shows before the work
         unseen, seen = (
             tables.names(p, self.encoding) if p else None for p in (self.unseen, self.seen)
         )
@@ -92,9 +94,8 @@ class Study:
             return Dataset(given.features, given.labels, unseen=unseen or given.unseen, **common)
 
         kind = self.kind or kinds.kind_of(path, self.encoding)
-        encoded_by = [vectors.facts(path).get("models")]
-        items, labels = labelled.read(kind, path, self.columns or [], self.encoding)
-        common |= {"features": self.features or encoded_by, "kind": kind}
+        items, labels, encoded_by = labelled.read(kind, path, self.columns or [], self.encoding)
+        common |= {"features": self.features or [encoded_by], "kind": kind}
         return Dataset(
             items, labels, semantics=self.semantics, unseen=unseen, exact=self.exact, **common
         )

@@ -26,11 +26,13 @@ class Encoded:
         return len(self.vectors)
 
     def __iter__(self) -> Iterator["Encoded"]:
-        return (self[row : row + 1] for row in range(len(self)))
+        return (self[row] for row in range(len(self)))
 
     def __getitem__(self, which: Any) -> "Encoded":
-        plain = isinstance(which, slice)  # chunks of a large batch must not cost its whole length
-        rows = range(len(self))[which] if plain else np.atleast_1d(np.arange(len(self))[which])
+        if isinstance(which, int | np.integer):
+            which = slice(row := range(len(self))[which], row + 1)
+        plain = isinstance(which, slice)  # a part of a large batch must not cost its whole length
+        rows = range(len(self))[which] if plain else np.arange(len(self))[which]
         return Encoded(
             self.vectors[which if plain else rows],
             self.encoder,
@@ -81,6 +83,7 @@ class Encoded:
 class Encoder(Protocol):
     models: list[Model]
     identity: str
+    width: int  # of its vectors
     chunk: int  # items at a time that keep the device busy
 
     def __hash__(self) -> int: ...

@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from zorse import runtime
+from zorse import runtime, threads
 from zorse.directions import averaged, unit
 from zorse.encoders import pictures, samples, store
 from zorse.encoders.encoded import Encoded, identity_of
 from zorse.encoders.model import Model
 from zorse.encoders.tokens import TextNetwork, shared_network
 from zorse.errors import ZorseError
-from zorse.runtime import threads
 
 GPU_CHUNK, WORTH_PROCESSES = 4096, 512  # images
 
@@ -36,6 +35,7 @@ def _pixels_or_error(facts: dict[str, Any], exact: bool, item: Any) -> np.ndarra
 class ImageEncoder:
     def __init__(self, model: Model, device: str, exact: bool) -> None:
         self.models, self.identity = [model], identity_of([model])
+        self.width = model.facts["dimensions"]
         self.chunk = 32 * threads.count() if device == "cpu" else GPU_CHUNK
         self._model, self._device, self._exact = model, device, exact
         self.blueprint = model.blueprint(
@@ -71,7 +71,7 @@ class ImageEncoder:
                     yield (decoded,)
 
         outputs = list(self._network.run(rows())) if len(items) else []
-        vectors = np.zeros((len(items), self._model.facts["dimensions"]), np.float32)
+        vectors = np.zeros((len(items), self.width), np.float32)
         if outputs:
             vectors[[row not in errors for row in range(len(items))]] = unit(np.stack(outputs))
         return Encoded(vectors, self.identity, errors=errors)

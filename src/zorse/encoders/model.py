@@ -11,7 +11,8 @@ from zorse import progress, runtime
 from zorse.encoders import hub
 from zorse.encoders.catalogue import RECORDS
 from zorse.errors import ZorseError
-from zorse.runtime import cache as store
+from zorse.fingerprints import checksum, digest, stamp
+from zorse.runtime.cache import entry
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
@@ -58,7 +59,7 @@ class Model:
 
         title, key = f"{Path(self.name).name} ({part})", (EXPORTS, self.revision, part, exact)
         ranges = Path(__file__).with_name("ranges") / f"{part}-{self.revision[:8]}.npz"
-        return runtime.Blueprint(title, store.digest(*key), build, samples, exact, padding, ranges)
+        return runtime.Blueprint(title, digest(*key), build, samples, exact, padding, ranges)
 
 
 def pinned(name: str, revision: str) -> str:
@@ -71,7 +72,7 @@ def resolve(name: str | os.PathLike[str]) -> Model:
         raise ZorseError(f"A model is a Hub name or a folder, not {name!r}.")
     if Path(name).expanduser().is_dir():
         folder = Path(name).expanduser().resolve()
-        return _model(str(folder), store.digest([store.stamp(f) for f in _own_files(folder)]))
+        return _model(str(folder), digest([stamp(f) for f in _own_files(folder)]))
     name, _, revision = str(name).partition("@")
     return _model(name, revision or (RECORDS[name].revision if name in RECORDS else None))
 
@@ -83,15 +84,15 @@ def _own_files(folder: Path) -> list[Path]:
 
 @cache
 def _model(name: str, version: str | None) -> Model:
-    key = store.digest(EXPORTS, name, version)
-    entry = store.entry("models", key, partial(_inspect, name, version))
-    return Model(name, json.loads((entry / "facts.json").read_bytes()), entry / "tokenizer.json")
+    key = digest(EXPORTS, name, version)
+    kept = entry("models", key, partial(_inspect, name, version))
+    return Model(name, json.loads((kept / "facts.json").read_bytes()), kept / "tokenizer.json")
 
 
-def _inspect(name: str, version: str | None, entry: Path) -> None:
+def _inspect(name: str, version: str | None, kept: Path) -> None:
     if Path(name).is_absolute() and Path(name).is_dir():
         folder = Path(name)
-        revision = store.digest([store.checksum(file) for file in _own_files(folder)])
+        revision = digest([checksum(file) for file in _own_files(folder)])
     else:
         folder = hub.download(name, version)
         revision = folder.name
@@ -99,7 +100,7 @@ def _inspect(name: str, version: str | None, entry: Path) -> None:
     with progress.task(f"Reading {name}"):
         from zorse.encoders.graphs.facts import describe
 
-        facts = describe(name, folder, entry / "tokenizer.json") | {"revision": revision}
+        facts = describe(name, folder, kept / "tokenizer.json") | {"revision": revision}
     if name in RECORDS:
         facts["prefix"] = RECORDS[name].prefix
-    (entry / "facts.json").write_text(json.dumps(facts))
+    (kept / "facts.json").write_text(json.dumps(facts))

@@ -14,23 +14,10 @@ from zorse.errors import ZorseError
 
 MOST_PIXELS = 250_000_000  # above any phone's sensor
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF")
-SUFFIXES = frozenset(
-    [
-        ".jpg",
-        ".jpeg",
-        ".jfif",
-        ".png",
-        ".webp",
-        ".tif",
-        ".tiff",
-        ".bmp",
-        ".gif",
-        ".avif",
-        ".heic",
-        ".heif",
-        ".hif",
-    ]
-)
+SUFFIXES = frozenset({
+    ".jpg", ".jpeg", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".avif", ".heic",
+    ".heif", ".hif",
+})  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from zorse import progress
+from zorse.fingerprints import digest
 from zorse.runtime import cache
+from zorse.threads import chunks
 
 _STEP = 64  # vectors between saves
 
@@ -58,10 +60,10 @@ class Shelf:
     ) -> np.ndarray:
         """A vector for each key. Only the keys that `encoder` never met go to `embed`."""
         folder = cache.root() / self._kind / encoder
-        paths = {key: folder / f"{cache.digest(key)}.npy" for key in keys}
+        paths = {key: folder / f"{digest(key)}.npy" for key in keys}
         found = {key: v for key, path in paths.items() if (v := self._find(path)) is not None}
         new = [key for key in paths if key not in found]
-        steps = (new[start : start + _STEP] for start in range(0, len(new), _STEP))
+        steps = chunks(new, _STEP)
         for step in progress.counted(self._task, steps, len(new), not self._most_recent):
             for key, vector in zip(step, embed(step), strict=True):
                 found[key] = vector

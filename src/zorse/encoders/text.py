@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from zorse import threads
 from zorse.directions import averaged, unit
 from zorse.encoders import store
 from zorse.encoders.catalogue import RECORDS
@@ -16,7 +17,6 @@ from zorse.encoders.passages import passages
 from zorse.encoders.samples import SENTENCES
 from zorse.encoders.tokens import TextNetwork, shared_network
 from zorse.errors import ZorseError
-from zorse.runtime import threads
 
 MOST_CHARACTERS = 10_000_000  # several long novels
 
@@ -47,6 +47,7 @@ class TextEncoder:
         self.chunk = 128 * threads.count() if device == "cpu" else 4096
         self.networks = [shared_network(model, "sentence", device, exact) for model in models]
         self._widths = [model.facts["dimensions"] for model in models]
+        self.width = sum(self._widths)
 
     def _beside(self, blocks: Sequence[np.ndarray], count: int) -> np.ndarray:
         return unit(np.hstack([np.zeros((count, 0), np.float32), *map(unit, blocks)]))
@@ -60,7 +61,7 @@ class TextEncoder:
                 errors[row] = str(error)
         split = [passages(text) for text in texts]
         flat = [passage for parts in split for passage in parts]
-        vectors, long = np.zeros((len(items), sum(self._widths)), np.float32), {}
+        vectors, long = np.zeros((len(items), self.width), np.float32), {}
         if flat:
             embedded = self._beside([_embed(network, flat) for network in self.networks], len(flat))
             counts = np.array([len(parts) for parts in split])

@@ -9,10 +9,9 @@ from threading import Lock
 import numpy as np
 from tokenizers import Tokenizer
 
-from zorse import runtime
+from zorse import runtime, threads
 from zorse.encoders.model import Model
 from zorse.encoders.samples import PAIRS, SENTENCES
-from zorse.runtime import threads
 
 Texts = Sequence[str] | Sequence[tuple[str, str]]
 

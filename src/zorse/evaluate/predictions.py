@@ -14,8 +14,7 @@ from zorse import tables
 from zorse.classes.wording import lookup
 from zorse.errors import ZorseError
 from zorse.evaluate.outcomes import NONE, Outcomes, Taggings
-
-_ESCAPED = re.compile(r"^'(?=[\t\r]|\s*[=+\-@＝＋－＠])")  # in CSV, so that no formula runs
+from zorse.tables import formulas
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +42,7 @@ def _listed(cell: Any) -> list[Any] | None:
 def _names(cell: Any, joined: bool) -> list[str]:
     if (listed := _listed(cell)) is not None:
         return list(map(str, listed))
-    text = "" if cell is None else _ESCAPED.sub("", str(cell))
+    text = "" if cell is None else formulas.unescaped(str(cell))
     return [name.strip() for name in (text.split("|") if joined else [text]) if name.strip()]
 
 

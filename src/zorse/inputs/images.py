@@ -18,8 +18,9 @@ def is_listing(path: Path) -> bool:
 
 
 def from_paths(paths: Sequence[Path]) -> Source:
-    if len(paths) == 1 and vectors.holds_vectors(paths[0]):
-        return vectors.read(paths[0], "image")
+    parquet = len(paths) == 1 and paths[0].suffix.lower() == ".parquet" and paths[0].is_file()
+    if parquet and (encoded := vectors.read(tables.read(paths[0]), "image")):
+        return encoded
     for path in paths:
         if is_listing(path):
             raise ZorseError(f"{path} is a list. To classify the images in it, use -i {path}")
@@ -27,7 +28,7 @@ def from_paths(paths: Sequence[Path]) -> Source:
 
 
 def from_path(path: Path, columns: Sequence[str], encoding: str | None) -> Source:
-    if path.is_dir() or vectors.holds_vectors(path):
+    if path.is_dir():
         return from_paths([path])
     if path.suffix.lower() == ".txt":
         rows = [{"path": name} for name in tables.names(path, encoding)]
@@ -36,6 +37,8 @@ def from_path(path: Path, columns: Sequence[str], encoding: str | None) -> Sourc
 
 
 def from_table(table: tables.Table, columns: Sequence[str]) -> Source:
+    if encoded := vectors.read(table, "image"):
+        return encoded
     if len(columns) > 1:
         raise ZorseError("Only one column can hold the images' paths.")
     column = table.column(*(columns or tables.PATH_COLUMNS))

@@ -9,8 +9,6 @@ from zorse.inputs.source import walk
 
 
 def kind_of(path: Path, encoding: str | None) -> str:
-    if known := vectors.facts(path):
-        return str(known["kind"])
     if str(path) == "-":
         return "text"
     if path.is_dir():
@@ -19,6 +17,8 @@ def kind_of(path: Path, encoding: str | None) -> str:
         first = next(tables.lines(path, encoding), "") if path.suffix == ".txt" else path.name
         return "image" if Path(first.strip()).suffix.lower() in SUFFIXES else "text"
     table = tables.read(path, encoding)
+    if known := vectors.facts(table):
+        return str(known["kind"])
     cells = next(table.rows(), {}).values() if not table.find("text") else ()
     named = any(str(cell).strip().lower().endswith(tuple(SUFFIXES)) for cell in cells)
     return "image" if named else "text"

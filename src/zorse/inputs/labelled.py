@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from zorse import tables
 from zorse.errors import ZorseError
@@ -11,34 +11,37 @@ from zorse.inputs import images, texts, vectors
 _LABELS = ("label", "class", "category")
 
 
-def read(
-    kind: str, path: Path, columns: Sequence[str], encoding: str | None
-) -> tuple[list[Any], list[str]]:
-    """The items and their labels. A label is "" where a table's cell is empty."""
+class Labelled(NamedTuple):
+    items: list[Any]
+    labels: list[str]  # "" where a table's cell is empty
+    models: Sequence[str] = ()  # that encoded the items, if they came as vectors
+
+
+def read(kind: str, path: Path, columns: Sequence[str], encoding: str | None) -> Labelled:
     reader = texts if kind == "text" else images
     if path.is_dir():
         entries = list(reader.from_path(path, [], encoding).entries())
         places = [Path(entry.row["path"]).relative_to(path).parts for entry in entries]
         if loose := [place[0] for place in places if len(place) == 1]:
             raise ZorseError(f"{path / loose[0]} is in no class's folder.")
-        return [entry.item for entry in entries], [place[0] for place in places]
+        return Labelled([entry.item for entry in entries], [place[0] for place in places])
 
     table = tables.read(path, encoding)
     if not table.count:
         raise ZorseError(f"{path} has no rows.")
-    if vectors.holds_vectors(path):
-        entries = list(vectors.read(path, kind).entries())
+    if encoded := vectors.read(table, kind):
+        entries = list(encoded.entries())
         named = table.find(*_LABELS) or (None if table.find("path") else table.column(*_LABELS))
-        return [entry.item for entry in entries], [
+        labels = [
             texts.joined(row, [named]) if named else Path(row["path"]).parent.name
             for row, _ in entries
         ]
+        return Labelled([entry.item for entry in entries], labels, encoded.models)
     label = table.column(*_LABELS)
     if not all(map(table.find, columns)):  # the job's columns need not be this file's
         columns = []
     if kind == "text" and not columns:
         columns = [texts.text_column(table, besides=label)]
     entries = list(reader.from_table(table, columns).entries())
-    return [entry.item for entry in entries], [
-        texts.joined(entry.row, [label]) for entry in entries
-    ]
+    labels = [texts.joined(entry.row, [label]) for entry in entries]
+    return Labelled([entry.item for entry in entries], labels)

@@ -9,10 +9,10 @@ from threading import Thread
 from typing import Any, NamedTuple
 
 from zorse import files
-from zorse.classifier.items import chunks
 from zorse.errors import ZorseError
-from zorse.runtime import cache
+from zorse.fingerprints import checksum
 from zorse.tables import Row, Table
+from zorse.threads import chunks
 
 
 class Entry(NamedTuple):
@@ -41,7 +41,7 @@ class Source:
     def origin(self) -> object:
         """What a run that carries on must find unchanged. Folders may gain and lose files."""
         if self.table:
-            return [cache.checksum(self.table.path), self.shown]
+            return [checksum(self.table.path), self.shown]
         if self.roots or self.count is None:
             return [str(root.absolute()) for root in self.roots]
         return [entry.row for entry in self.entries()]

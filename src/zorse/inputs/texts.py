@@ -31,8 +31,6 @@ def from_arguments(texts: Sequence[str]) -> Source:
 def from_path(path: Path, columns: Sequence[str], encoding: str | None) -> Source:
     if str(path) == "-":
         return _from_stream(columns, encoding)
-    if vectors.holds_vectors(path):
-        return vectors.read(path, "text")
     if tables.is_table(path) and not path.is_dir():
         return from_table(tables.read(path, encoding), columns)
     if columns:
@@ -65,6 +63,8 @@ def joined(row: tables.Row, columns: Sequence[str]) -> str:
 
 
 def from_table(table: tables.Table, columns: Sequence[str]) -> Source:
+    if encoded := vectors.read(table, "text"):
+        return encoded
     chosen = [table.column(name) for name in columns] or [text_column(table)]
 
     def entries() -> Iterator[Entry]:

@@ -17,24 +17,20 @@ from zorse.tables.records import arrow_batches, arrow_rows
 KEY, FORMAT = "zorse.vectors", 1
 
 
-def facts(path: Path) -> dict[str, Any]:
-    """Empty for any other file."""
-    if path.suffix.lower() != ".parquet" or not path.is_file():
-        return {}
-    found: dict[str, Any] = json.loads(
-        (tables.read(path).schema.metadata or {}).get(KEY.encode(), "{}")
-    )
+def facts(table: tables.Table) -> dict[str, Any]:
+    """Empty for any other table."""
+    metadata = (table.schema and table.schema.metadata) or {}
+    found: dict[str, Any] = json.loads(metadata.get(KEY.encode(), "{}"))
     if found.get("format", 0) > FORMAT:
-        raise ZorseError(f"{path} was written by a newer zorse. Upgrade zorse.")
+        raise ZorseError(f"{table.path} was written by a newer zorse. Upgrade zorse.")
     return found
 
 
-def holds_vectors(path: Path) -> bool:
-    return bool(facts(path))
-
-
-def read(path: Path, kind: str) -> Source:
-    table, known = tables.read(path), facts(path)
+def read(table: tables.Table, kind: str) -> Source | None:
+    """None for any other table."""
+    if not (known := facts(table)):
+        return None
+    path = table.path
     if known["kind"] != kind:
         raise ZorseError(f"{path} holds vectors of {known['kind']}s, not of {kind}s.")
     vector, error, text = (

@@ -1,1 +1,1 @@
-"""Answers to a terminal, a pipe or a file."""
+"""Rows to a terminal, a pipe or a file."""

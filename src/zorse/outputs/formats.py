@@ -9,15 +9,13 @@ from typing import Any, BinaryIO
 import msgspec
 
 from zorse.errors import ZorseError
-from zorse.tables import Row
+from zorse.tables import Row, formulas
 
 Columns = Mapping[str, Any]  # each name's Arrow type, or the set of Python types found in it
 Writer = Callable[[BinaryIO, Columns, Iterable[list[Row]]], None]
 
 _ROW_GROUP = 4096
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _QUOTABLE = re.compile(r'[",\r\n]')
-_NUMBER = re.compile(r"\s*[+-](\d+([.,]\d+)*\.?|\.\d+)([eE][+-]?\d+)?%?\s*")
 
 _json = msgspec.json.Encoder(enc_hook=lambda scalar: scalar.cast("string").as_py())  # Arrow's times
 
@@ -36,9 +34,7 @@ def as_text(value: Any) -> str | None:
 
 
 def _cell(value: Any) -> str:
-    """What a spreadsheet would run as a formula gets a leading apostrophe."""
-    text = as_text(value) or ""
-    text = f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    text = formulas.escaped(as_text(value) or "")
     return _quoted(text) if _QUOTABLE.search(text) else text
 
 

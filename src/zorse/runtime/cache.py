@@ -1,37 +1,20 @@
 """Folders that are built once, shared by all processes, and built again if they are damaged."""
 
-import hashlib
 import json
 import os
 import shutil
-import zlib
 from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
+
+from zorse.fingerprints import checksum, stamp
 
 _MANIFEST = "manifest.json"
 
 
 def root() -> Path:
     return Path(os.environ.get("ZORSE_CACHE") or platformdirs.user_cache_dir("zorse"))
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]
-
-
-def checksum(path: Path) -> int:
-    total = 0
-    with path.open("rb") as file:
-        while block := file.read(1 << 18):
-            total = zlib.crc32(block, total)
-    return total
-
-
-def stamp(path: Path) -> list[int]:
-    status = path.stat()
-    return [status.st_size, status.st_mtime_ns]
 
 
 def _intact(folder: Path) -> bool:

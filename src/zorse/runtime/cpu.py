@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from zorse.runtime import cache, threads
+from zorse import threads
+from zorse.fingerprints import digest
+from zorse.runtime import cache
 from zorse.runtime.network import Blueprint, Row, batches, stack
 from zorse.runtime.openvino import core, ov
 
@@ -77,7 +79,7 @@ def exported(blueprint: Blueprint) -> Path:
 
         export(blueprint, folder)
 
-    return cache.entry("networks", cache.digest(blueprint.key, _processor()), fill)
+    return cache.entry("networks", digest(blueprint.key, _processor()), fill)
 
 
 def load(blueprint: Blueprint) -> CpuNetwork:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from zorse.runtime import threads
+from zorse import threads
 from zorse.runtime.network import Blueprint, Row, batches, stack
 
 BATCH_TOKENS = 32_768

@@ -12,7 +12,7 @@ from typing import Any
 from starlette.exceptions import HTTPException
 
 from zorse import Class, Classifier, Encoded, ZorseError, load
-from zorse.classifier.saving import KINDS
+from zorse.classifier.kinds import KINDS
 from zorse.encoders import samples
 from zorse.server.items import item
 from zorse.server.schema import Setup

@@ -29,7 +29,7 @@ def kept(one: Encoded) -> str:
 
 
 def _restored(classifier: Classifier, token: Any) -> Encoded:
-    width = sum(model.facts["dimensions"] for model in classifier.encoder.models)
+    width = classifier.encoder.width
     try:
         content = msgspec.msgpack.decode(base64.b64decode(token), type=_Kept)
         parts = len(passages(_text(content.text or "")))

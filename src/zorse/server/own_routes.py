@@ -6,11 +6,10 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from zorse import Encoded, ZorseError
+from zorse import Encoded, ZorseError, threads
 from zorse.classifier import saving
 from zorse.encoders import pictures
-from zorse.outputs.answering import Answerer, Asked
-from zorse.runtime import threads
+from zorse.jobs.answering import Answerer, Asked
 from zorse.server import limits, schema
 from zorse.server.batching import Batcher
 from zorse.server.classifiers import Classifiers
@@ -30,7 +29,7 @@ def _add_extras(
 ) -> None:
     def add(number: int) -> None:
         if asked.keep:
-            rows[number]["encoded"] = kept(encoded[number : number + 1])
+            rows[number]["encoded"] = kept(encoded[number])
         if asked.thumbnails and isinstance(items[number], bytes):
             rows[number]["thumbnail"] = _picture(items[number])
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from zorse.classifier.saving import KINDS
+from zorse.classifier.kinds import KINDS
 from zorse.decision import softmax
 from zorse.encoders.encoded import Encoded
 from zorse.errors import ZorseError

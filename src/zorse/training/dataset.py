@@ -11,9 +11,9 @@ import numpy as np
 from zorse.classes import Class, checked
 from zorse.classes.semantics import Semantics, defined, described
 from zorse.classes.wording import lookup, spoken
-from zorse.classifier.encoders import encoder_for, kind_of, models_named
 from zorse.classifier.items import each
 from zorse.classifier.trained import class_vectors
+from zorse.encoders.choosing import encoder_for, kind_of, models_named
 from zorse.encoders.model import Model
 from zorse.errors import ZorseError
 from zorse.methods.base import matrix

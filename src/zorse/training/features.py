@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from zorse.classifier.encoders import encoder_for
 from zorse.encoders import store
+from zorse.encoders.choosing import encoder_for
 from zorse.encoders.encoded import Encoded
 from zorse.encoders.model import Model
 from zorse.encoders.signature import signature
-from zorse.runtime import cache
+from zorse.fingerprints import digest
 
 
 def features(
@@ -30,6 +30,6 @@ def features(
         errors.update({new[row]: error for row, error in encoded.errors.items()})
         return encoded.vectors
 
-    vectors = store.FEATURES.vectors(cache.digest(encoder.identity, exact), embed, keys)
+    vectors = store.FEATURES.vectors(digest(encoder.identity, exact), embed, keys)
     failed = {row: errors[key] for row, key in enumerate(keys) if key in errors}
     return Encoded(vectors, encoder.identity, errors=failed)

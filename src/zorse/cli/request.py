@@ -1,4 +1,4 @@
-"""What a command was asked to do, and the classifier for it."""
+"""The options of `zorse text` and `zorse image`, and the classifier that they describe."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -6,17 +6,17 @@ from pathlib import Path
 from zorse import Class, Classifier, TrainedClassifier, ZorseError, load, tables
 from zorse.classes import checked
 from zorse.classes.wording import spoken
-from zorse.classifier.saving import KINDS
+from zorse.classifier.kinds import KINDS
 from zorse.cli import options
-from zorse.cli.plan import Plan
+from zorse.fingerprints import checksum
 from zorse.inputs import labelled
 from zorse.inputs.source import Source
-from zorse.outputs.answering import Asked
-from zorse.runtime import cache
+from zorse.jobs.answering import Asked
+from zorse.jobs.plan import Plan
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job:
+class Request:
     labels: options.Labels = None
     class_file: options.ClassFile = None
     saved: options.Saved = None
@@ -60,8 +60,8 @@ class Job:
         if self.saved:
             classifier = self._saved(kind)
         else:
-            classifier = self._new(kind, examples[1] if examples else [], source)
-        learnt = cache.checksum(self.saved) if self.saved else None
+            classifier = self._new(kind, examples.labels if examples else [], source)
+        learnt = checksum(self.saved) if self.saved else None
         return Plan(classifier, learnt, examples, checks, self.adapt)
 
     def _classes(self, kind: str) -> list[Class]:

@@ -13,9 +13,10 @@ from pathlib import Path
 from zorse import files
 from zorse.encoders.pictures import Crop
 from zorse.errors import ZorseError
+from zorse.fingerprints import digest
 from zorse.inputs.source import Group, Source
-from zorse.outputs import journal
-from zorse.runtime import cache
+from zorse.jobs import journal
+from zorse.jobs.flow import Answered
 from zorse.tables import Row
 
 UNKNOWN = "unknown"
@@ -60,7 +61,13 @@ class Sorter:
             self._journal.begin(rules)
             yield self._journal
 
-    def sort(self, group: Group, answers: Sequence[Row]) -> None:
+    def sorted(self, answered: Answered) -> Answered:
+        """The same answers, each once its photo is in place."""
+        for group, answers in answered:
+            self._sort(group, answers)
+            yield group, answers
+
+    def _sort(self, group: Group, answers: Sequence[Row]) -> None:
         self._journal.note("written", True)
         items = group.items
         if self._source.models:
@@ -78,7 +85,7 @@ class Sorter:
             raise ZorseError(f"{folder} is a link, which could lead outside {self.root}.")
         folder.mkdir(exist_ok=True)
         # Cameras reuse names. A mark of the photo's place finds its own again in one step.
-        stem = f"{photo.stem[:60]}-{cache.digest(photo)[:8]}"
+        stem = f"{photo.stem[:60]}-{digest(photo)[:8]}"
         for number in count():
             spare = f"{stem}{f'-{number}' if number > 1 else ''}{photo.suffix}"
             place = folder / (spare if number else photo.name)

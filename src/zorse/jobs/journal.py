@@ -11,7 +11,7 @@ from msgspec import msgpack
 from zorse import files
 from zorse.encoders.signature import signature
 from zorse.errors import ZorseError
-from zorse.runtime import cache
+from zorse.fingerprints import checksum
 from zorse.tables import Row
 
 _SCHEMA = """
@@ -87,7 +87,7 @@ class Journal:
             file.flush()
             # The old file's too: the run may be killed before the new one takes its place.
             there = [path for path in (output, Path(file.name)) if path.exists()]
-            self.note("written", list(map(cache.checksum, there)))
+            self.note("written", list(map(checksum, there)))
 
 
 @contextmanager
@@ -126,11 +126,7 @@ def for_output(
                 f"The {changes} changed since {output} was begun, and zorse does not mix results. "
                 "Choose another name, or add --overwrite to start again."
             )
-        if (
-            not overwrite
-            and output.exists()
-            and not (repeatable and cache.checksum(output) in written)
-        ):
+        if not overwrite and output.exists() and not (repeatable and checksum(output) in written):
             raise ZorseError(f"{output} exists. Choose another name, or add --overwrite.")
         journal.begin(job)
         yield journal

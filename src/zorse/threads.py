@@ -1,11 +1,11 @@
-"""How many cores to use, and an ordered map over them."""
+"""How many cores to use, and work shared out among them in order."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -35,6 +35,12 @@ def limit(threads: int | None) -> None:
         count.cache_clear()
 
 
+def chunks(items: Iterable[In], size: int) -> Iterator[list[In]]:
+    stream = iter(items)
+    while chunk := list(islice(stream, size)):
+        yield chunk
+
+
 def ahead(
     work: Callable[[In], Out], items: Iterable[In], workers: int, lead: int = 0
 ) -> Iterator[Out]:
@@ -61,6 +67,5 @@ def in_processes(work: Callable[[In], Out], items: Sequence[In], step: int = 16)
     """`map(work, items)` in a process for each core. They stay a while for the next call."""
     from joblib import Parallel, delayed
 
-    parts = (items[start : start + step] for start in range(0, len(items), step))
-    run = Parallel(count(), return_as="generator", batch_size=1)
+    parts, run = chunks(items, step), Parallel(count(), return_as="generator", batch_size=1)
     return chain.from_iterable(run(delayed(_apply)(Path.cwd(), work, part) for part in parts))

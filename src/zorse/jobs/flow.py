@@ -6,13 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from typer import Exit
-
-from zorse import progress
+from zorse import progress, threads
 from zorse.inputs.source import Group, Source
+from zorse.jobs.journal import Journal
 from zorse.outputs import answers
-from zorse.outputs.journal import Journal
-from zorse.runtime import threads
 from zorse.tables import Row
 
 Answered = Iterable[tuple[Group, list[Row]]]
@@ -57,7 +54,8 @@ class Flow:
                 own = [{self.names[name]: value for name, value in row.items()} for row in own]
             yield [theirs | ours for theirs, ours in zip(group.rows, own, strict=True)]
 
-    def finish(self, done: str, *places: Path | None) -> None:
+    def finish(self, done: str, *places: Path | None) -> int:
+        """Print the summary, and return how many items were unreadable."""
         unknown, errors = self._tally["unknown"], self._tally["error"]
         counts = {
             done: self._tally.total() - unknown - errors,
@@ -72,4 +70,4 @@ class Flow:
             told += f". Wrote {written}"
         if written or errors or self._source.passed_over:
             print(f"zorse: {told}.", file=sys.stderr)
-        raise Exit(1 if errors else 0)
+        return errors

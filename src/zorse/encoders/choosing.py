@@ -1,4 +1,4 @@
-"""The encoder that a list of models makes."""
+"""The models that a user names, and the encoder that they make."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -4,14 +4,16 @@ import random
 from dataclasses import dataclass
 from typing import Any
 
-from zorse import Classifier, Encoded, ZorseError, progress
+from zorse import progress
+from zorse.classifier.base import Classifier
+from zorse.encoders.encoded import Encoded
 from zorse.encoders.model import EXPORTS
 from zorse.encoders.signature import signature
+from zorse.errors import ZorseError
+from zorse.fingerprints import digest
+from zorse.inputs.labelled import Labelled
 from zorse.inputs.source import Source
-from zorse.outputs.answering import Asked
-from zorse.runtime.cache import digest
-
-Labelled = tuple[list[Any], list[str]]
+from zorse.jobs.answering import Asked
 
 ADAPT_ITEMS = 2000  # more teach little, and cost as much as classifying them
 
@@ -32,7 +34,9 @@ class Plan:
             return [signature(own.kind, item) for item in items]
 
         classes = [vars(c) | {"examples": marks(c.examples)} for c in own.definitions]
-        lessons = [each and (marks(each[0]), each[1]) for each in (self.examples, self.checks)]
+        lessons = [
+            each and (marks(each.items), each.labels) for each in (self.examples, self.checks)
+        ]
         return {
             "input": digest(source.origin()),
             "classes": digest(classes, self.learnt),
@@ -46,9 +50,9 @@ class Plan:
         self.classifier.prepare()
         encoded = self._adapt(source) if self.adapt else {}
         if self.examples:
-            self.classifier.fit(*self.examples)
+            self.classifier.fit(self.examples.items, self.examples.labels)
         if self.checks:
-            self.classifier.calibrate(*self.checks)
+            self.classifier.calibrate(self.checks.items, self.checks.labels)
         return encoded
 
     def _adapt(self, source: Source) -> dict[str, Encoded]:
