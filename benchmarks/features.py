@@ -10,12 +10,14 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import obvious
 from data import CLASSIFIERS, load, main, report, rows
 from serving import poster, sendable, serving
 from speed import ZORSE, command, label_options, timed
 from test_cluster import two_nodes
 
 import zorse
+from zorse.directions import unit
 from zorse.evaluate import metrics, predictions
 from zorse.methods import METHODS
 from zorse.training.candidates import candidates
@@ -30,7 +32,7 @@ FEATURES = [
     "embed",
     "long text",
 ]
-USUAL = {"text": 12, "image": 5}
+USUAL, LONG = {"text": 12, "image": 5}, {"text": 2000, "image": 800}
 
 
 def inputs(request, kind):
@@ -54,19 +56,19 @@ def table(folder, kind, name, pairs):
     return path
 
 
-def in_python(kind, classes, examples, feature, items):
+def in_python(kind, classes, examples, feature, items, model=None):
     options = {"unknown": feature == "unknown", "multi_label": feature == "multi-label"}
-    classifier = CLASSIFIERS[kind](classes, **options)
+    classifier = CLASSIFIERS[kind](classes, model=model, **options)
     if feature == "examples":
         classifier.fit(*zip(*examples, strict=True))
     if feature == "adapt":
         classifier.adapt(items := classifier.encode(items))
     if feature == "explain":
-        return [classifier.explain(item) for item in items]
+        return [classifier.explain(item) for item in classifier.encode(items)]
     return (classifier.embed if feature == "embed" else classifier.predict)(items)
 
 
-def in_a_command(kind, classes, examples, feature, items, *more):
+def in_a_command(kind, classes, examples, feature, items, more=()):
     with tempfile.TemporaryDirectory() as folder:
         files = [
             "-i",
@@ -93,6 +95,21 @@ def over_http(post, kind, classes, examples, feature, items):
     return post(f"/v1/{kind}/classify", body)
 
 
+def _features(kind):
+    return [feature for feature in FEATURES if kind == "text" or feature != "long text"]
+
+
+def _time(kind, feature, items, ways, *setup):
+    usual = 1 if (kind, feature) == ("text", "explain") else USUAL[kind]
+    given = [items[:count] for count in (1, usual, 10 * usual)]
+    given = [[" ".join(some)] for some in given] if feature == "long text" else given
+    found = {
+        name: " / ".join(f"{timed(way, kind, *setup, feature, some)[0]:.2f}" for some in given)
+        for name, way in ways.items()
+    }
+    report(f"{kind} {feature}", **found)
+
+
 def classifying(request):
     """by name, examples, adapt, unknown, multi-label, explain, embed and long text"""
     for kind in request.kinds:
@@ -102,21 +119,15 @@ def classifying(request):
                 "python": in_python,
                 "command": in_a_command,
                 "http": partial(over_http, poster(address)),
+                "obvious": obvious.classifying,
             }
             for way in ways.values():
-                way(kind, classes, examples, "examples", items[-3:])
-            for feature in (f for f in FEATURES if kind == "text" or f != "long text"):
-                usual = 1 if (kind, feature) == ("text", "explain") else USUAL[kind]
-                given = [items[:count] for count in (1, usual, 10 * usual)]
-                given = [[" ".join(some)] for some in given] if feature == "long text" else given
-                found = {
-                    name: " / ".join(
-                        f"{timed(way, kind, classes, examples, feature, some)[0]:.2f}"
-                        for some in given
-                    )
-                    for name, way in ways.items()
-                }
-                report(f"{kind} {feature}", **found)
+                for feature, count in (("examples", 3), ("by name", 1), ("by name", 1)):
+                    way(kind, classes, examples, feature, items[-count:])
+            for feature in _features(kind):
+                alike = kind == "text" and feature in ("examples", "adapt")
+                vectors = {"vectors": partial(in_python, model="vectors")} if alike else {}
+                _time(kind, feature, items, ways | vectors, classes, examples)
         saving(kind, classes, examples)
 
 
@@ -129,13 +140,24 @@ def saving(kind, classes, examples):
 
 
 def on_ray(request):
-    """by name, on two nodes of one core each, beside the plain command"""
+    """each feature that Ray offers, on two nodes of one core each"""
     with two_nodes() as address:
         for kind in request.kinds:
             classes, items, examples = inputs(request, kind)
-            for count in (USUAL[kind], 30 * USUAL[kind]):
-                run = partial(in_a_command, kind, classes, examples, "by name", items[:count])
-                report(f"{kind} {count}", command=run(), ray=run("--ray", address))
+            ways = {"ray": partial(in_a_command, more=["--ray", address])}
+            for feature in (each for each in _features(kind) if each != "embed"):
+                _time(kind, feature, items, ways, classes, examples)
+
+
+def long_on_ray(request):
+    """a longer job by name, on the same two nodes and as a plain command"""
+    for kind in request.kinds:
+        classes, items, examples = inputs(request, kind)
+        run = partial(in_a_command, kind, classes, examples, "by name", items[: LONG[kind]])
+        plain = run()
+        with two_nodes() as address:
+            ray = run(more=["--ray", address])
+        report(f"{kind} {len(items[: LONG[kind]])}", command=plain, ray=ray)
 
 
 def training(request):
@@ -143,13 +165,17 @@ def training(request):
     random = np.random.default_rng(0)
     semantics, mixing = random.random((26, 312)), random.normal(size=(312, 768))
     for name in METHODS:
-        seconds = []
+        seconds, theirs = [], []
         for count in (100, 1000, 10_000):  # the first warms up
             y = np.arange(count) % 26
             features = semantics[y] @ mixing + random.normal(0, 30, (count, 768))
             warm = {"epochs": 1} if count == 100 and hasattr(METHODS[name], "epochs") else {}
             seconds.append(timed(candidates(name, warm)[0].method.fit, features, y, semantics)[0])
-        report(name, usual=seconds[1], tenfold=seconds[2])
+            if name in obvious.FITS:
+                scale = len(semantics.T) / obvious.ATTRIBUTES_TIMED if name == "dap" else 1
+                placed = unit(unit(features) - unit(features).mean(0)).astype(np.float32)
+                theirs.append(scale * timed(obvious.FITS[name], placed, y, semantics)[0])
+        report(name, usual=seconds[1], tenfold=seconds[2], obvious=np.round(theirs[1:], 2))
 
 
 def evaluating(request):
@@ -170,10 +196,11 @@ def evaluating(request):
             report(
                 f"{count} rows",
                 python=timed(lambda p=path: metrics.estimates(predictions.read(p)[0]))[0],
+                obvious=timed(obvious.evaluating, path)[0],
                 command=command(ZORSE, "evaluate", path),
                 report=command(ZORSE, "evaluate", path, "--report", f"{folder}/report.html"),
             )
 
 
 if __name__ == "__main__":
-    main(__doc__, classifying, on_ray, training, evaluating)
+    main(__doc__, classifying, on_ray, long_on_ray, training, evaluating)

@@ -88,7 +88,8 @@ def simulated(request):
     graph = int8.quantised(graph, np.load(encoder.blueprint.ranges))
     network = cpu.CpuNetwork(graph, "simulated", None)
     for data in request.sets("image"):
-        vectors = np.stack(list(network.run((encoder.pixels(path),) for path in data.items)))
+        rows = ((encoder.pixels(path),) for path in data.items)
+        vectors = np.stack(list(network.run(rows, len(data.items))))
         rounded = data.classifier().predict(zorse.Encoded(unit(vectors), encoder.identity))
         exact = data.classifier(exact=True).predict(data.items)
         report(data.name, int8=data.accuracy(rounded), exact=data.accuracy(exact))

@@ -134,3 +134,8 @@ def test_several_labels(cli):
     Path("p.jsonl").write_text("\n".join(map(json.dumps, rows)))
     found = json.loads(cli("evaluate", "p.jsonl", "--truth", "tags", "--json")[1])["metrics"]
     assert [found[name]["value"] for name in ("mean average precision", "exact match")] == [75, 50]
+
+    rows = [row | {"top": top[:1]} for row in rows]
+    Path("p.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    found = json.loads(cli("evaluate", "p.jsonl", "--truth", "tags", "--json")[1])["metrics"]
+    assert [name for name in found if "precision" in name] == ["mean average precision, top 1"]

@@ -167,14 +167,16 @@ def test_merging_joins_duplicates_and_counts_them():
 )
 def test_half_precision_pytorch_agrees_with_openvino_on_texts(name, part, inputs):
     network = TextNetwork(resolve(name), part, "cpu", exact=False)
-    halves = np.stack(list(TorchNetwork(network.blueprint, "cpu").run(network.rows(inputs))))
+    halves = np.stack(
+        list(TorchNetwork(network.blueprint, "cpu").run(network.rows(inputs), len(inputs)))
+    )
     assert np.linalg.norm(halves - network(inputs)) < 0.1 * np.linalg.norm(halves)
 
 
 def test_half_precision_pytorch_agrees_with_openvino_on_images(photos):
     classifier = zorse.ImageClassifier()
     network = TorchNetwork(classifier.models[0].blueprint("vision", False, list), "cpu")
-    (half,) = network.run([(classifier.encoder.pixels(photos["flower"]),)])
+    (half,) = network.run([(classifier.encoder.pixels(photos["flower"]),)], 1)
     assert unit(half) @ classifier.embed([photos["flower"]])[0] > 0.99
 
 

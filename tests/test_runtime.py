@@ -2,6 +2,7 @@ import json
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -81,7 +82,7 @@ def test_a_damaged_export_is_rebuilt(file, damage):
     blueprint = doubling("damaged")
     damage(cpu.exported(blueprint) / file)
     np.testing.assert_allclose(
-        next(cpu.load(blueprint).run([(np.ones(4, np.float32),)])), 2, rtol=0.02
+        next(cpu.load(blueprint).run([(np.ones(4, np.float32),)], 1)), 2, rtol=0.02
     )
 
 
@@ -131,7 +132,9 @@ def test_int8_weights_pass_the_check_and_can_be_kept(name, part, monkeypatch, tm
     assert network.precision == "int8"
     assert 0 < record["trials"]["int8"]["error"] < 0.1
     rows = blueprint.samples()
-    np.testing.assert_array_equal(next(network.run(rows)), next(network.run(rows[:1])))
+    np.testing.assert_array_equal(
+        next(network.run(rows, len(rows))), next(network.run(rows[:1], 1))
+    )
 
 
 def test_the_shipped_ranges_fit_the_image_model(photos, monkeypatch):
@@ -143,7 +146,7 @@ def test_the_shipped_ranges_fit_the_image_model(photos, monkeypatch):
     # Without VNNI the whole-number kernels saturate, so the same rounding is done in float32.
     monkeypatch.setitem(cpu.PRECISIONS, "simulated", {"LP_TRANSFORMS_MODE": False})
     network = cpu.CpuNetwork(int8.quantised(graph, ranges), "simulated", None)
-    rounded = np.stack(list(network.run((encoder.pixels(p),) for p in photos.values())))
+    rounded = np.stack(list(network.run([(encoder.pixels(p),) for p in photos.values()], 2)))
     cosines = (unit(rounded) * encoder.encode(list(photos.values())).vectors).sum(1)
     assert cosines.min() > 0.985
 
@@ -156,7 +159,7 @@ def test_a_batch_that_does_not_fit_is_halved():
             return rows * 2
 
     network = TorchNetwork(Blueprint("cramped", "", lambda _: Cramped(), list, exact=True), "cpu")
-    assert [row[0] for row in network.run((np.array([n]),) for n in range(20))] == list(
+    assert [row[0] for row in network.run([(np.array([n]),) for n in range(20)], 20)] == list(
         range(0, 40, 2)
     )
 
@@ -176,14 +179,25 @@ def test_the_gpu_path_decodes_in_processes_to_the_same_vectors(
     np.testing.assert_allclose(here.vectors, there.vectors, atol=1e-4)
 
 
-@given(st.lists(st.integers(1, 50)), st.integers(0, 120))
-def test_batches_keep_order_and_budget(lengths, budget):
+@given(st.lists(st.integers(1, 50)), st.integers(0, 120), st.integers(1, 9))
+def test_batches_keep_order_and_budget(lengths, budget, most):
     found = [
         [len(row[0]) for row in batch]
-        for batch in batches([(np.zeros(n),) for n in lengths], budget)
+        for batch in batches([(np.zeros(n),) for n in lengths], budget, most)
     ]
     assert [length for batch in found for length in batch] == lengths
     assert all(len(batch) == 1 or max(batch) * len(batch) <= budget for batch in found)
+    assert all(len(batch) <= most for batch in found)
+
+
+def test_only_items_that_come_one_by_one_get_their_own_copy(monkeypatch):
+    monkeypatch.setattr(threads, "count", lambda: 4)
+    graph, loaded = cpu.exported(replace(doubling("copies"), exact=True)) / cpu.GRAPH, []
+    network = cpu.TwoCopies(lambda n: loaded.append(n) or cpu.CpuNetwork(graph, "float32", None, n))
+    for count, copies in ((19, [4]), (1, [4]), (1, [4, 1]), (2, [4, 1])):
+        rows = np.arange(4 * count, dtype=np.float32).reshape(count, 4)
+        np.testing.assert_array_equal(list(network.run(zip(rows), count)), 2 * rows)
+        assert loaded == copies
 
 
 def test_work_is_done_ahead_but_not_far():

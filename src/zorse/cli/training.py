@@ -95,7 +95,7 @@ class Study:
 
         kind = self.kind or kinds.kind_of(path, self.encoding)
         items, labels, encoded_by = labelled.read(kind, path, self.columns or [], self.encoding)
-        common |= {"features": self.features or [encoded_by], "kind": kind}
+        common |= {"features": self.features if self.features else [encoded_by], "kind": kind}
         return Dataset(
             items, labels, semantics=self.semantics, unseen=unseen, exact=self.exact, **common
         )

@@ -70,7 +70,7 @@ class ImageEncoder:
                 else:
                     yield (decoded,)
 
-        outputs = list(self._network.run(rows())) if len(items) else []
+        outputs = list(self._network.run(rows(), len(items))) if len(items) else []
         vectors = np.zeros((len(items), self.width), np.float32)
         if outputs:
             vectors[[row not in errors for row in range(len(items))]] = unit(np.stack(outputs))

@@ -64,7 +64,7 @@ class TextNetwork:
         """A row of outputs for each text. Texts of like length share a batch."""
         rows = self.rows(texts)
         order = np.argsort([-len(row[0]) for row in rows], kind="stable")
-        outputs = np.stack(list(self.network.run(rows[index] for index in order)))
+        outputs = np.stack(list(self.network.run((rows[index] for index in order), len(rows))))
         return outputs[np.argsort(order)]
 
 

@@ -104,12 +104,15 @@ def _multiple(taggings: Taggings) -> Measure:
     rankings = [_Ranking(*pair) for pair in zip(taggings.scores.T, truth.T, strict=True)]
     tables = [each.astype(np.float32) for each in (truth, predicted, truth & predicted)]
     exact = (truth == predicted).all(1)
+    # From short lists it is a lower figure, which must not pass for the published one.
+    listed = np.count_nonzero(taggings.scores, 1).max()
+    name = "mean average precision" + (f", top {listed}" if listed < truth.shape[1] else "")
 
     def measure(weights: np.ndarray) -> dict[str, float]:
         sizes, claimed, right = (weights.astype(np.float32) @ table for table in tables)
         precisions = np.nan_to_num([ranking.average_precision(weights) for ranking in rankings])
         return {
-            "mean average precision": _mean(precisions, sizes > 0),
+            name: _mean(precisions, sizes > 0) if listed else np.nan,
             "macro-F1": _mean(2 * right / np.maximum(sizes + claimed, 1e-12), sizes > 0),
             "micro-F1": float(2 * right.sum() / max((sizes + claimed).sum(), 1e-12)),
             "exact match": _mean(exact, weights),

@@ -1,10 +1,13 @@
 """Exported networks on the CPU: one stream of batches a core."""
 
 import json
+import math
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -17,7 +20,8 @@ from zorse.runtime.openvino import core, ov
 
 GRAPH, CHOICE = "network.blob", "precision.json"
 BATCH_TOKENS = 192  # enough to fill a core's arithmetic units; more only adds padding
-MOST_STREAMS = 8  # past this, cores share streams, and lone items get faster too
+BATCH_IMAGES = 4  # or other rows of one size
+MOST_STREAMS = 8  # past this, cores share streams
 PRECISIONS: dict[str, dict[str, Any]] = {
     "float32": {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0},
     "half": {},  # OpenVINO's own default: bfloat16 or float16, where the processor has one
@@ -29,9 +33,15 @@ PRECISIONS: dict[str, dict[str, Any]] = {
 class CpuNetwork:
     """From an OpenVINO model, or from the file of one that is compiled already."""
 
-    def __init__(self, graph: Any, precision: str, padding: tuple[int, ...] | None) -> None:
+    def __init__(
+        self,
+        graph: Any,
+        precision: str,
+        padding: tuple[int, ...] | None,
+        streams: int = MOST_STREAMS,
+    ) -> None:
         self.precision, self._padding = precision, padding
-        self._streams = min(threads.count(), MOST_STREAMS)
+        self._streams = min(threads.count(), streams)
         settings = {
             "INFERENCE_NUM_THREADS": threads.count(),
             "NUM_STREAMS": str(self._streams),
@@ -48,8 +58,6 @@ class CpuNetwork:
         self._idle: SimpleQueue[Any] = SimpleQueue()
         for _ in range(self._streams):
             self._idle.put(self.compiled.create_infer_request())
-        # Below float32, rounding depends on a batch's shape, and an answer must not.
-        self._budget = BATCH_TOKENS if precision == "float32" else 0
 
     def _infer(self, batch: list[Row]) -> np.ndarray:
         inputs = stack(batch, self._padding)
@@ -61,9 +69,34 @@ class CpuNetwork:
         finally:
             self._idle.put(request)
 
-    def run(self, rows: Iterable[Row]) -> Iterator[np.ndarray]:
-        for outputs in threads.ahead(self._infer, batches(rows, self._budget), self._streams):
+    def _batches(self, rows: Iterable[Row], count: int) -> Iterator[list[Row]]:
+        if self.precision != "float32":  # rounding depends on a batch's shape; an answer must not
+            return batches(rows, 0, 1)
+        share = math.ceil(count / self._streams)  # so that a few rows still reach every core
+        if self._padding:
+            return batches(rows, BATCH_TOKENS, share)
+        return batches(rows, math.inf, math.ceil(share / math.ceil(share / BATCH_IMAGES)))
+
+    def run(self, rows: Iterable[Row], count: int) -> Iterator[np.ndarray]:
+        for outputs in threads.ahead(self._infer, self._batches(rows, count), self._streams):
             yield from outputs
+
+
+class TwoCopies:
+    """Items that come one by one get a copy of the network that gives each all the cores."""
+
+    def __init__(self, load: Callable[[int], CpuNetwork]) -> None:
+        self._load, self._lock = load, Lock()
+        self._copies: dict[int, CpuNetwork] = {}  # by their streams, loaded when first needed
+        self._after_lone = True  # a job's odd last item is not worth another copy's memory
+
+    def run(self, rows: Iterable[Row], count: int) -> Iterator[np.ndarray]:
+        with self._lock:
+            streams = 1 if count == 1 and self._after_lone else min(threads.count(), MOST_STREAMS)
+            self._after_lone = count == 1
+            if streams not in self._copies:
+                self._copies[streams] = self._load(streams)
+        return self._copies[streams].run(rows, count)
 
 
 def _processor() -> list[object]:
@@ -82,7 +115,9 @@ def exported(blueprint: Blueprint) -> Path:
     return cache.entry("networks", digest(blueprint.key, _processor()), fill)
 
 
-def load(blueprint: Blueprint) -> CpuNetwork:
+def load(blueprint: Blueprint) -> CpuNetwork | TwoCopies:
     folder = exported(blueprint)
     precision = json.loads((folder / CHOICE).read_bytes())["chosen"]
-    return CpuNetwork(folder / GRAPH, precision, blueprint.padding)
+    copy = partial(CpuNetwork, folder / GRAPH, precision, blueprint.padding)
+    # A text gains little from more cores, and below float32 they might round differently.
+    return TwoCopies(copy) if precision == "float32" and not blueprint.padding else copy()

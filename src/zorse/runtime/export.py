@@ -87,7 +87,7 @@ def _try(
     network, seconds = CpuNetwork(graph, precision, blueprint.padding), []
     for _ in range(3):  # the first pass also builds kernels
         start = time.perf_counter()
-        outputs = np.stack(list(network.run(samples)))
+        outputs = np.stack(list(network.run(samples, len(samples))))
         seconds.append(time.perf_counter() - start)
     return outputs, min(seconds)
 
@@ -119,5 +119,6 @@ def _multiplies_in_int8() -> bool:
     inputs = ops.parameter([-1, 128], np.float32)
     graph = ov.Model([ops.matmul(inputs, weights, False, True)], [inputs])
     row = (random.standard_normal(128, np.float32),)
-    (plain,), (rounded,) = (CpuNetwork(graph, way, None).run([row]) for way in ("float32", "int8"))
+    networks = (CpuNetwork(graph, way, None) for way in ("float32", "int8"))
+    (plain,), (rounded,) = (network.run([row], 1) for network in networks)
     return not np.allclose(plain, rounded, rtol=0, atol=1e-3)

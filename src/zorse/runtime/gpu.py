@@ -45,6 +45,7 @@ class TorchNetwork:
         self._budget = min(self._budget, half * max(len(row[0]) for row in batch))
         return np.concatenate([self._infer(batch[:half]), self._infer(batch[half:])])
 
-    def run(self, rows: Iterable[Row]) -> Iterator[np.ndarray]:
-        for outputs in threads.ahead(self._infer, batches(rows, self._budget), self._in_flight):
+    def run(self, rows: Iterable[Row], count: int) -> Iterator[np.ndarray]:
+        parts = batches(rows, self._budget, count)
+        for outputs in threads.ahead(self._infer, parts, self._in_flight):
             yield from outputs

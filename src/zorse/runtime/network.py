@@ -27,17 +27,17 @@ class Blueprint:
 
 
 class Network(Protocol):
-    def run(self, rows: Iterable[Row]) -> Iterator[np.ndarray]:
-        """Each row's output, in order. Rows are drawn while earlier ones are computed."""
+    def run(self, rows: Iterable[Row], count: int) -> Iterator[np.ndarray]:
+        """The outputs of up to `count` rows, in order. Rows are drawn as others are computed."""
         ...
 
 
-def batches(rows: Iterable[Row], budget: int) -> Iterator[list[Row]]:
-    """Runs of rows whose padded lengths add up to `budget` at most, or lone rows."""
+def batches(rows: Iterable[Row], budget: float, most: int) -> Iterator[list[Row]]:
+    """Runs of up to `most` rows whose padded lengths add up to `budget` at most, or lone rows."""
     batch: list[Row] = []
     longest = 0
     for row in rows:
-        if batch and max(longest, len(row[0])) * (len(batch) + 1) > budget:
+        if batch and (len(batch) == most or max(longest, len(row[0])) * (len(batch) + 1) > budget):
             yield batch
             batch, longest = [], 0
         batch.append(row)

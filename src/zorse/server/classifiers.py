@@ -34,7 +34,9 @@ class Classifiers:
             for kind, model in models.items()
         }
         for each in (*self.plain.values(), *self.saved.values()):  # so that ready means ready
-            each.predict(samples.SENTENCES[:2] if each.kind == "text" else samples.photos()[:2])
+            items = samples.SENTENCES if each.kind == "text" else samples.photos()
+            for count in (2, 1, 1):  # items that come one by one may have a network of their own
+                each.predict(items[:count])
         if "image" in self.plain:
             self.plain["image"].encoder.captions(samples.TOPICS[:1])
         self._recent: OrderedDict[bytes, asyncio.Future[Classifier]] = OrderedDict()

@@ -116,7 +116,8 @@ def _table(path: Path, grid: Grid) -> Table:
     if not sample:
         raise ZorseError(f"{path} is empty.")
     start, header = sample[_header_index(sample)]
-    width = max(_filled(cells[: len(header)]) for line, cells in grid() if line >= start)
+    if (width := _filled(header)) < len(header):  # the last columns have no names: are they used?
+        width = max(_filled(cells[: len(header)]) for line, cells in grid() if line >= start)
     names = [_text(cell) or f"column_{number}" for number, cell in enumerate(header[:width], 1)]
     if twice := [name for name, times in Counter(names).items() if times > 1]:
         raise ZorseError(f"{path} has two columns called {twice[0]!r}. Rename one.")

@@ -52,10 +52,11 @@ class Table:
         return found
 
     def number(self, row: Row, column: str, whose: str) -> float:
-        cell = row.get(column)
+        cell: Any = row.get(column)
         try:
             # A decimal comma is safe to read unless it could be a thousands separator.
-            number = float(_DECIMAL_COMMA.sub(r"\1.\2", cell) if isinstance(cell, str) else cell)  # type: ignore[arg-type]
+            comma = isinstance(cell, str) and "," in cell
+            number = float(_DECIMAL_COMMA.sub(r"\1.\2", cell) if comma else cell)
         except (TypeError, ValueError):
             number = math.nan
         if not math.isfinite(number):
