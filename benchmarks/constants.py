@@ -10,8 +10,12 @@ from data import main, report
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
+from zorse.directions import unit
 from zorse.encoders.text import Judge
 from zorse.scoring import entailment, recipes, vocabulary
+from zorse.scoring.familiarity import SIGNS
+
+AXES = 128
 
 
 def remember_verdicts():
@@ -102,12 +106,9 @@ def familiarity(request):
     for data in request.sets("image"):
         classifier = data.classifier(data.classes[::2])
         similarity = classifier.vector_scorer(classifier.learnt_).basis
-        points, rivals = classifier.embed(data.items), similarity.rivals
-        logits = similarity.logits(points)
-        rival = similarity.recipe.sharpness * (points @ rivals.T).max(1)
-        generality = similarity.class_vectors[logits.argmax(1)] @ rivals.mean(0)
-        crowd = np.full(len(points), np.log(logits.shape[1]))
-        features.append(np.column_stack([logits.max(1), -rival, generality, -crowd]))
+        points = classifier.embed(data.items)
+        logits, rival = similarity.logits(points), similarity.rival(points)
+        features.append(similarity.signs(points, logits, rival))
         members.append(np.isin(data.truth, data.classes[::2]))
 
     def fit(left_out):
@@ -129,17 +130,28 @@ def familiarity(request):
     final = fit(None)
     report(
         "all sets",
-        **dict(zip(("own", "rival", "generality", "crowd"), final.coef_[0], strict=True)),
+        **dict(zip(SIGNS, final.coef_[0], strict=True)),
         bias=final.intercept_[0],
     )
 
 
 def words(request):
-    """write the default image model's vectors of the lists in scoring/words"""
+    """write the default image model's vectors of the lists in scoring/words, and names' axes"""
+    from timm.data import ImageNetInfo
+
     encoder = next(request.sets("image")).classifier().encoder
     for kind in ("things", "traits", "voids"):
         vectors = vocabulary.embedded(encoder, kind, vocabulary.words(kind))
         np.save(vocabulary.shipped(encoder, kind), vectors.astype(np.float16))
+
+    # A fifth of ImageNet-12k's class names, less ImageNet-1k's, which are a benchmark set's.
+    wide, benchmark = ImageNetInfo("imagenet-12k"), ImageNetInfo("imagenet-1k").label_names()
+    described = map(wide.label_name_to_description, set(wide.label_names()) - set(benchmark))
+    names = sorted({each.split(",")[0].lower() for each in described})[::5]
+    vectors = unit(encoder.captions(names))
+    _, lengths, axes = np.linalg.svd(vectors - vectors.mean(0), full_matrices=False)
+    scaled = (lengths[:, None] * axes)[:AXES] / np.sqrt(len(names))
+    np.save(vocabulary.shipped(encoder, "axes"), scaled.astype(np.float16))
 
 
 if __name__ == "__main__":

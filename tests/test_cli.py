@@ -40,6 +40,24 @@ def test_a_terminal_gets_a_table_of_plain_text(cli, monkeypatch):
     assert "billing" in output and "none of these" in output
 
 
+@pytest.mark.parametrize(
+    ("absent", "extra", "words"),
+    [
+        ("uvicorn", "serve", ["serve"]),
+        ("jinja2", "plot", ["evaluate", "in.csv", "--report", "r.html"]),
+        ("matplotlib", "plot", ["compare", "in.csv", "--report", "r.html"]),
+        ("ray", "ray", ["text", "a", *LABELS, "--ray", "auto"]),
+    ],
+)
+def test_a_missing_extra_names_its_install_command(absent, extra, words, tmp_path):
+    program = f"import sys; sys.modules[{absent!r}] = None; from zorse.cli import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-c", program, *words], capture_output=True, text=True, cwd=tmp_path
+    )
+    assert done.returncode == 2
+    assert done.stderr.endswith(f'{sys.executable} -m pip install "zorse[{extra}]"\n')
+
+
 def test_a_table_keeps_its_own_columns(cli):
     Path("in.csv").write_text(TABLE)
     status, _, errors = cli(

@@ -20,14 +20,27 @@ def small(tiny_model):
 
 
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("*.zorse")), ids=lambda path: path.name)
-def test_files_of_every_released_format_open_whole(path):
+def test_files_of_every_released_format_open_whole(path, photos):
     expected = json.loads(path.with_suffix(".json").read_text())
-    classifier = zorse.load(path)
-    answers = list(classifier.classify(expected["texts"]))
+    classifier, items = zorse.load(path), expected.get("texts") or list(photos.values())
+    answers = list(classifier.classify(items))
     assert [[answer.label, answer.status] for answer in answers] == expected["answers"]
     assert [answer.score for answer in answers] == pytest.approx(expected["scores"], abs=0.05)
-    assert classifier.predict_set(expected["texts"][:1], 0.8) == expected["sets"]
+    if "familiarity" in expected:
+        assert [a.familiarity for a in answers] == pytest.approx(expected["familiarity"], abs=0.15)
+    assert classifier.predict_set(items[:1], 0.8) == expected["sets"]
     assert classifier.learnt_.adapted is not None or classifier.trained.offset
+
+
+def test_an_older_image_classifier_keeps_the_familiarity_that_it_was_calibrated_on(photos):
+    def familiarity(classifier):
+        return [answer.familiarity for answer in classifier.classify([photos["pagoda"].rotate(90)])]
+
+    old = zorse.load(RELEASED / "format-1-image.zorse")
+    assert familiarity(saving.from_bytes(saving.to_bytes(old), "again")) == familiarity(old)
+    anew = zorse.ImageClassifier(**old.get_params())
+    anew.learnt_ = old.learnt_
+    assert familiarity(anew) != familiarity(old)
 
 
 def test_a_new_process_answers_alike_without_the_examples(tmp_path, photos, python, tiny_model):

@@ -46,6 +46,7 @@ class Classifier(Estimator, ABC):
     """
 
     kind: str  # "text" or "image"
+    format_ = 1  # of its saved file: the oldest that holds it, or the one that it came from
 
     def __init__(
         self,

@@ -19,7 +19,7 @@ class ImageClassifier(Classifier):
     array(['flower'], dtype=object)
     """
 
-    kind = "image"
+    kind, format_ = "image", 3
 
     @cached_property
     def models(self) -> list[Model]:
@@ -29,7 +29,7 @@ class ImageClassifier(Classifier):
         return models
 
     def _new_basis(self) -> Similarity:
-        recipe = recipes.for_images(self.models[0])
+        recipe = recipes.for_images(self.models[0], first=self.format_ == 1)
         return Similarity(self.encoder, recipe, self.wordings, self.template)
 
     def explain(self, item: Any, vocabulary: Sequence[str] | None = None) -> Explanation:

@@ -21,7 +21,7 @@ from zorse.encoders.model import pinned
 from zorse.errors import ZorseError
 from zorse.scoring.trained import Trained
 
-FORMAT = 2  # adds trained classifiers; others are still written as 1, which older zorses open
+FORMAT = 3  # the newest that opens
 
 
 def _flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, np.ndarray]:
@@ -56,7 +56,7 @@ def _checksum(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> str:
 def to_bytes(classifier: Classifier) -> bytes:
     arrays = _flatten(asdict(classifier.learnt_))
     header: dict[str, Any] = {
-        "format": 1,
+        "format": classifier.format_,
         "kind": classifier.kind,
         "classes": [
             {
@@ -77,7 +77,7 @@ def to_bytes(classifier: Classifier) -> bytes:
     }
     if isinstance(classifier, TrainedClassifier):
         facts, learnt = classifier.trained.taken_apart()
-        header |= {"format": 2, "trained": facts}
+        header["trained"] = facts
         arrays |= _flatten(learnt, "trained.")
         for entry, definition in zip(header["classes"], classifier.definitions, strict=True):
             entry["vector"] = definition.vector
@@ -122,7 +122,7 @@ def from_bytes(content: bytes, name: object, device: str | None = None) -> Class
     for saved, model in zip(models, classifier.models, strict=True):
         if saved["revision"] != model.revision:
             raise ZorseError(f"The model in {model.name} has changed since {name} was saved.")
-    classifier.learnt_ = _rebuild(Learnt, arrays)
+    classifier.format_, classifier.learnt_ = header["format"], _rebuild(Learnt, arrays)
     return classifier
 
 

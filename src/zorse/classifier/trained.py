@@ -32,6 +32,8 @@ def class_vectors(
 class TrainedClassifier(Classifier):
     """What `zorse.train` returns: it scores through a trained method, and not by name."""
 
+    format_ = 2
+
     def __init__(
         self,
         classes: Classes,

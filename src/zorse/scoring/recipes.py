@@ -23,6 +23,7 @@ class Recipe:
     twin: float  # the cosine above which two classes can hardly be told apart
     adapting: adapting.Style
     examples: examples.Style
+    signs: tuple[float, ...] = ()  # weights of familiarity.SIGNS and a bias, in place of `crowd`
 
 
 TEXT = Recipe(
@@ -67,11 +68,15 @@ ANY_IMAGE = Recipe(
         unrelated=0.65,
     ),
 )
-SIGLIP_IMAGE = replace(
+# Classifiers saved in format 1 keep this one, since their thresholds may be fitted to it.
+FIRST_SIGLIP_IMAGE = replace(
     ANY_IMAGE, own=0.75, rival=0.34, generality=11.26, bias=-12.66, crowd=0.3, stranger=-3.2
 )
+SIGLIP_IMAGE = replace(FIRST_SIGLIP_IMAGE, signs=(0.35, 0.5, -0.3, -1.11, -5.2, -0.15, -6.44))
 
 
-def for_images(model: Model) -> Recipe:
-    recipe = SIGLIP_IMAGE if model.name == SIGLIP.name else ANY_IMAGE
+def for_images(model: Model, first: bool) -> Recipe:
+    shipped = model.revision == SIGLIP.revision  # the signs' axes are this revision's
+    own = SIGLIP_IMAGE if shipped and not first else FIRST_SIGLIP_IMAGE
+    recipe = own if model.name == SIGLIP.name else ANY_IMAGE
     return replace(recipe, sharpness=model.facts["sharpness"])

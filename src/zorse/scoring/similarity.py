@@ -8,6 +8,7 @@ from zorse.classes.wording import Wording
 from zorse.decision import Evidence
 from zorse.encoders.encoded import Encoder
 from zorse.scoring import vocabulary
+from zorse.scoring.familiarity import Signs
 from zorse.scoring.recipes import Recipe
 
 # A blank frame is fairly close to every caption, but far closer to "a blank image".
@@ -22,23 +23,34 @@ class Similarity:
     ) -> None:
         self.encoder, self.recipe = encoder, recipe
         self.templates = recipe.templates if template is None else (template,)
-        self.class_vectors = encoder.phrases(
-            [wording.prompts(self.templates) for wording in wordings]
-        )
+        groups = [each.prompts(self.templates) for each in wordings]
+        bare = [each.prompts(self.templates[:1]) for each in wordings if recipe.signs]
+        both = encoder.phrases(groups + bare)  # one call embeds once what they have in common
+        self.class_vectors, bare_vectors = np.split(both, [len(groups)])
         self.liftable = np.array([recipe.lifts_words or each.meaningless for each in wordings])
         self.rivals = vocabulary.vectors(encoder, recipe.rivals)
         self._voids = vocabulary.vectors(encoder, recipe.voids) if recipe.voids else None
-        self._levels = recipe.generality * self.class_vectors @ self.rivals.mean(0) + recipe.bias
+        everyday = self.rivals.mean(0)
+        self._levels = recipe.generality * self.class_vectors @ everyday + recipe.bias
+        if recipe.signs:
+            self.signs = Signs(bare_vectors, everyday, vocabulary.axes(encoder), recipe.sharpness)
 
     def logits(self, points: np.ndarray) -> np.ndarray:
         return np.asarray(self.recipe.sharpness * (points @ self.class_vectors.T))
 
+    def rival(self, points: np.ndarray) -> np.ndarray:
+        return np.asarray(self.recipe.sharpness * (points @ self.rivals.T).max(1))
+
     def at(self, points: np.ndarray) -> Evidence:
-        recipe, logits = self.recipe, self.logits(points)
-        rival = recipe.sharpness * (points @ self.rivals.T).max(1, keepdims=True)
-        belonging = recipe.own * logits - recipe.rival * rival + self._levels
-        if self._voids is not None:
-            void = recipe.sharpness * (points @ self._voids.T).max(1, keepdims=True)
-            belonging -= VOID_WEIGHT * np.maximum(0, void - logits - VOID_MARGIN)
-        best = np.take_along_axis(belonging, logits.argmax(1)[:, None], 1)[:, 0]
-        return Evidence(logits, belonging, best - recipe.crowd * float(np.log(logits.shape[1])))
+        recipe, logits, rival = self.recipe, self.logits(points), self.rival(points)
+        belonging = recipe.own * logits - recipe.rival * rival[:, None] + self._levels
+        best = np.arange(len(points)), logits.argmax(1)
+        if recipe.signs:
+            familiarity = self.signs(points, logits, rival) @ recipe.signs[:-1] + recipe.signs[-1]
+        else:
+            familiarity = belonging[best] - recipe.crowd * float(np.log(logits.shape[1]))
+        if self._voids is None:
+            return Evidence(logits, belonging, familiarity)
+        void = recipe.sharpness * (points @ self._voids.T).max(1, keepdims=True)
+        lost = VOID_WEIGHT * np.maximum(0, void - logits - VOID_MARGIN)
+        return Evidence(logits, belonging - lost, familiarity - lost[best])

@@ -31,6 +31,11 @@ def shipped(encoder: Encoder, kind: str) -> Path:
     return WORDS / f"{kind}-{encoder.identity[:8]}.npy"
 
 
+def axes(encoder: Encoder) -> np.ndarray:
+    """The principal axes of 2,000 names of things, for the default image model alone."""
+    return np.asarray(np.load(shipped(encoder, "axes"), allow_pickle=False), np.float32)
+
+
 @lru_cache(maxsize=8)
 def vectors(encoder: Encoder, kind: str) -> np.ndarray:
     if (path := shipped(encoder, kind)).exists():
