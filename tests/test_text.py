@@ -201,6 +201,14 @@ def test_other_languages_need_the_multilingual_model():
     )
 
 
+def test_jargon_is_not_taken_for_another_language():
+    texts = ["invoice INV-2231 overdue", "Kubernetes ingress misconfigured", "SAML SSO OAuth error"]
+    classifier = zorse.TextClassifier(["billing", "software", "travel"])
+    answers = [(a.label, a.status, a.score > 0.6) for a in classifier.classify(texts)]
+    assert answers == [(label, "unseen", True) for label in ("billing", "software", "software")]
+    assert next(classifier.classify(["MEIN PAKET IST NICHT ANGEKOMMEN"])).status == "unknown"
+
+
 def test_an_explanation_quotes_what_decided(tickets):
     text = "Good morning. I hope you are well. You charged my card twice. Thanks for your time."
     explanation = tickets.explain(text)

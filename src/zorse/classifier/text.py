@@ -63,10 +63,20 @@ class TextClassifier(Classifier):
         chosen = self.wordings if self.encoder.models else typed
         return [wording.hypothesis(self.template or HYPOTHESIS) for wording in chosen]
 
+    def _legibility(self, texts: Sequence[str]) -> np.ndarray:
+        return np.asarray(self.encoder.legibility(texts, *self._judges[:1]))
+
     def _scorer(self, learnt: Learnt, wary: bool) -> TextScorer:
         vectors = self.vector_scorer(learnt) if self.encoder.models else None
         return TextScorer(
-            self.encoder, vectors, self._judges, self._hypotheses, self.exact, self.alone, wary
+            self.encoder,
+            vectors,
+            self._judges,
+            self._legibility,
+            self._hypotheses,
+            self.exact,
+            self.alone,
+            wary,
         )
 
     def _judged(self, encoded: Encoded) -> np.ndarray:
@@ -75,4 +85,4 @@ class TextClassifier(Classifier):
         return np.concatenate(parts, dtype=np.float32) if parts else super()._judged(encoded)
 
     def explain(self, item: Any, vocabulary: Sequence[str] | None = None) -> Explanation:
-        return explain(item, self.decide, self.encoder, vocabulary)
+        return explain(item, self.decide, self.encoder, self._legibility, vocabulary)

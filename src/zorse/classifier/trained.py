@@ -94,5 +94,7 @@ class TrainedClassifier(Classifier):
 
     def explain(self, item: Any, vocabulary: Sequence[str] | None = None) -> Explanation:
         if self.kind == "text":
-            return text.explain(item, self.decide, self.encoder, vocabulary)
+            return text.explain(
+                item, self.decide, self.encoder, self.encoder.legibility, vocabulary
+            )
         return explain(item, self.decide, self.vector_scorer(self.learnt_))

@@ -1,13 +1,16 @@
 """How much of a text an English model can read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from tokenizers import Tokenizer
 
+Legibility = Callable[[Sequence[str]], np.ndarray]
+
 UNREAD, READ = 0.3, 0.55  # shares of known letters; English is above 0.55, German near 0.2
 DOUBT = 8  # letters of credit, so that a few words of jargon are not taken for another language
+JARGON = 7  # letters; shorter words in a wide vocabulary are too often those of other languages
 
 _ADDRESS = re.compile(r"(?<!\S)[^\s@#/\\_]*[@#/\\_][!-~]*")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -20,16 +23,28 @@ def _known(word: str, pieces: list[int]) -> float:
     return float(len(word) > 4 or pieces[0] < (9000 if len(word) == 4 else 4000))
 
 
-def legibility(texts: Sequence[str], tokenizer: Tokenizer) -> np.ndarray:
-    """From 0 to 1, by the share of letters in words that the vocabulary holds nearly whole."""
+def _pieces(words: list[str], tokenizer: Tokenizer) -> Iterator[tuple[str, list[int]]]:
+    found = tokenizer.encode_batch_fast(words, add_special_tokens=False)
+    return zip(words, (each.ids for each in found), strict=True)
+
+
+def legibility(texts: Sequence[str], tokenizer: Tokenizer, wider: Tokenizer | None) -> np.ndarray:
+    """From 0 to 1, by the share of letters in words that the vocabulary holds nearly whole.
+
+    A `wider` vocabulary adds the long words of trades, such as "overdraft" and "Kubernetes".
+    """
     split = [_WORD.findall(_ADDRESS.sub(" ", text)) for text in texts]
     latin = list({word for words in split for word in words if word.isascii()})
-    pieces = tokenizer.encode_batch_fast(latin, add_special_tokens=False)
-    known = {word: _known(word, own.ids) for word, own in zip(latin, pieces, strict=True)}
+    known = {word: _known(word, pieces) for word, pieces in _pieces(latin, tokenizer)}
+    if wider:
+        rare = [word for word in latin if known[word] < 1 and len(word) >= JARGON]
+        known |= {word: 1 for word, pieces in _pieces(rare, wider) if len(pieces) == 1}
 
-    def share(words: list[str]) -> float:
+    def share(text: str, words: list[str]) -> float:
         credit = DOUBT if not words or any(word.isascii() for word in words) else 0
+        if not text.isupper():  # "SAML" and "OAuth" belong to no language
+            words = [w for w in words if known.get(w, 1) == 1 or not any(map(str.isupper, w[1:]))]
         read = sum(len(word) * known.get(word, 0) for word in words)
         return (read + credit) / (sum(map(len, words)) + credit)
 
-    return np.interp([share(words) for words in split], [UNREAD, READ], [0.0, 1.0])
+    return np.interp(list(map(share, texts, split)), [UNREAD, READ], [0.0, 1.0])

@@ -89,11 +89,12 @@ class TextEncoder:
     def phrases(self, groups: Sequence[Sequence[str]]) -> np.ndarray:
         return self.space(averaged(self._remembered, groups))
 
-    def legibility(self, texts: Sequence[str]) -> np.ndarray:
+    def legibility(self, texts: Sequence[str], judge: "Judge | None" = None) -> np.ndarray:
         """From 0 to 1 for each text; 1 unless every embedder is known to read English alone."""
         records = [RECORDS.get(model.name) for model in self.models]
         if records and all(record and record.english_only for record in records):
-            return legibility(texts, self.networks[0].tokenizer)
+            wider = judge.network.tokenizer if judge else None
+            return legibility(texts, self.networks[0].tokenizer, wider)
         return np.ones(len(texts))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from zorse.encoders.legibility import Legibility
 from zorse.encoders.text import TextEncoder
 from zorse.explain.explanation import Decide, Explanation, listed, lone, nearest, strongest, terms
 
@@ -34,7 +35,11 @@ def _quoted(passage: str) -> str:
 
 
 def explain(
-    item: Any, decide: Decide, encoder: TextEncoder, vocabulary: Sequence[str] | None
+    item: Any,
+    decide: Decide,
+    encoder: TextEncoder,
+    legibility: Legibility,
+    vocabulary: Sequence[str] | None,
 ) -> Explanation:
     encoded = lone(item, encoder)
     decisions, text = decide(encoded), "".join(encoded.texts or ()).strip()
@@ -42,7 +47,7 @@ def explain(
     if not text:
         return Explanation(prediction, "The text is blank.", [])
     if prediction.status == "unknown":
-        if encoder.legibility([text])[0] < 0.5:
+        if legibility([text])[0] < 0.5:
             return Explanation(
                 prediction,
                 'None of these: it does not read as English. Try the model "multilingual".',

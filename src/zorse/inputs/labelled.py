@@ -17,6 +17,12 @@ class Labelled(NamedTuple):
     models: Sequence[str] = ()  # that encoded the items, if they came as vectors
 
 
+def _label_column(table: tables.Table) -> str:
+    if (found := table.find(*_LABELS)) is None:
+        raise ZorseError(f"In {table.path}, call the column of classes 'label'. {table.listing()}")
+    return found
+
+
 def read(kind: str, path: Path, columns: Sequence[str], encoding: str | None) -> Labelled:
     reader = texts if kind == "text" else images
     if path.is_dir():
@@ -31,13 +37,13 @@ def read(kind: str, path: Path, columns: Sequence[str], encoding: str | None) ->
         raise ZorseError(f"{path} has no rows.")
     if encoded := vectors.read(table, kind):
         entries = list(encoded.entries())
-        named = table.find(*_LABELS) or (None if table.find("path") else table.column(*_LABELS))
+        named = table.find(*_LABELS) if table.find("path") else _label_column(table)
         labels = [
             texts.joined(row, [named]) if named else Path(row["path"]).parent.name
             for row, _ in entries
         ]
         return Labelled([entry.item for entry in entries], labels, encoded.models)
-    label = table.column(*_LABELS)
+    label = _label_column(table)
     if not all(map(table.find, columns)):  # the job's columns need not be this file's
         columns = []
     if kind == "text" and not columns:

@@ -8,6 +8,7 @@ import numpy as np
 from zorse.decision import Evidence
 from zorse.decision.calibration import ALONE
 from zorse.encoders.encoded import Encoded
+from zorse.encoders.legibility import Legibility
 from zorse.encoders.passages import passages
 from zorse.encoders.text import Judge, TextEncoder
 from zorse.scoring.entailment import Hearing
@@ -58,6 +59,7 @@ class TextScorer:
     encoder: TextEncoder
     vectors: VectorScorer | None  # None with an entailment model alone: the pipeline's method
     judges: Sequence[Judge]
+    legibility: Legibility
     hypotheses: Sequence[str]
     exact: bool
     alone: bool  # each class stands on its own
@@ -73,7 +75,7 @@ class TextScorer:
             nothing = np.zeros((0, len(self.hypotheses)))
             return parts.pool(Evidence(nothing, nothing, nothing[:, 0]), len(encoded))
         found = self._fused(parts, self.vectors) if self.vectors else self._plain(parts.texts)
-        legible = self.encoder.legibility(parts.texts)
+        legible = self.legibility(parts.texts)
         loss = ILLEGIBLE * (1 - legible)
         found = Evidence(
             found.logits * np.maximum(legible, FAINTEST)[:, None],

@@ -40,8 +40,8 @@ def is_table(path: Path) -> bool:
 
 def read(path: Path, encoding: str | None = None) -> Table:
     """Check the whole file now, so that a fault near its end cannot stop a long run later."""
-    if not is_table(path):
+    if not path.exists():
+        raise ZorseError(f"There is no file or folder {path}.")
+    if not (is_table(path) and path.is_file()):
         raise ZorseError(f"{path} is not a table. Use one of {', '.join(SUFFIXES)}.")
-    if not path.is_file():
-        raise ZorseError(f"There is no file {path}.")
     return _READERS[path.suffix.lower()](path, encoding)
