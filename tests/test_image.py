@@ -152,6 +152,9 @@ def test_an_unknown_image_is_described(photos):
     sentence = str(birds.explain(photos["flower"]))
     assert sentence.startswith("None of these") and "petals" in sentence and "blue jay" in sentence
     assert birds.explain(photos["pagoda"], ["tiled roofs", "fur"]).evidence[0].text == "tiled roofs"
+    dark = birds.explain(Image.new("RGB", (64, 64), (9, 9, 9)))
+    assert "like: a blank black image" in str(dark)
+    assert len({clue.text.split()[-1] for clue in dark.evidence}) == 3
 
 
 def test_real_birds_are_told_apart(labelled_data):

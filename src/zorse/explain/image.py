@@ -14,7 +14,17 @@ from zorse.classes.wording import spoken
 from zorse.encoders import pictures
 from zorse.encoders.encoded import Encoded
 from zorse.encoders.image import ImageEncoder
-from zorse.explain.explanation import Decide, Explanation, listed, lone, nearest, strongest, terms
+from zorse.explain.explanation import (
+    MOST_CLUES,
+    Clue,
+    Decide,
+    Explanation,
+    listed,
+    lone,
+    nearest,
+    strongest,
+    terms,
+)
 from zorse.scoring.vectors import VectorScorer
 
 GRID, WINDOW = 6, 2  # cells a side, and the side of the square that is hidden at a time
@@ -38,6 +48,14 @@ def _heat(picture: Image.Image, scorer: VectorScorer, column: int) -> np.ndarray
     return np.asarray(np.tensordot(logits[0] - logits[1:], windows, 1) / windows.sum(0))
 
 
+def _one_for_each_part(traits: Sequence[str], matches: np.ndarray) -> list[Clue]:
+    """Not both "a long beak" and "a short beak"."""
+    parts: dict[str, Clue] = {}
+    for clue in strongest(traits, matches, len(traits)):
+        parts.setdefault(clue.text.split()[-1], clue)
+    return list(parts.values())[:MOST_CLUES]
+
+
 def explain(
     item: Any,
     decide: Decide,
@@ -52,16 +70,16 @@ def explain(
     best, *others = decisions.ranking(2)[0]
 
     attributes = sorted({spoken(trait) for each in classes for trait in each.attributes})
-    words, vectors = terms(
-        encoder, "traits", (attributes or None) if vocabulary is None else vocabulary
-    )
+    own = (attributes or None) if vocabulary is None else vocabulary
+    words, vectors = terms(encoder, "traits", own)
     matches = vectors @ point
-    evidence = strongest(words, matches)
+    evidence = _one_for_each_part(words, matches) if own is None else strongest(words, matches)
     shows = listed([clue.text for clue in evidence])
     why_not = None
     if prediction.status == "unknown":
-        things, rivals = terms(encoder, "things", None)
-        (thing,) = strongest(things, rivals @ point, 1)
+        general = (terms(encoder, kind, None) for kind in ("things", "voids"))
+        likeliest = (strongest(things, rivals @ point, 1)[0] for things, rivals in general)
+        thing = max(likeliest, key=lambda clue: clue.weight)
         sentence = f"None of these. It looks most like: {thing.text}. It shows {shows}. "
         sentence += nearest(prediction)
     else:

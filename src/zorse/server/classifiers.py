@@ -72,7 +72,7 @@ class Classifiers:
             return KINDS[kind](**self.of_kind(kind).get_params() | own)
         saved = self.saved.get(setup.classifier)
         if saved is None or saved.kind != kind:
-            raise HTTPException(404, f"No {kind} classifier of that name was given at start-up.")
+            raise HTTPException(404, f"No {kind} classifier has that name. /v1/offer lists them.")
         if setup.classes or setup.multi_label or setup.template:
             raise ZorseError("A saved classifier brings its own classes, template and multi_label.")
         shared = copy.copy(saved)
