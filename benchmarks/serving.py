@@ -13,6 +13,8 @@ import psutil
 from data import main, report
 from speed import rate, timed
 
+from zorse.threads import chunks
+
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from conftest import serving
 
@@ -66,7 +68,9 @@ def _load(data, items, post):
 
     library, served = rate(classifier.predict, items), rate(crowd, items)
     p50, p99 = 1000 * np.quantile(waits, [0.5, 0.99])
+    alike = rate(lambda some: list(map(classifier.predict, chunks(some, CLIENTS))), items)
     report(data.name, library=library, served=served, share=served / library, p50=p50, p99=p99)
+    report(f"  {CLIENTS} at a time", library=alike, share=served / alike)
     alone = 1000 * np.array(
         [(timed(classifier.predict, [i])[0], one(i)) for i in items[: len(items) // 5]]
     )

@@ -58,6 +58,7 @@ def test_other_formats_and_encodings(tmp_path):
         {"n": 12345678901234567890123}
     ]
     with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        book.add_worksheet("Read me").write_row("A1", ["Exported in March"])
         sheet = book.add_worksheet()
         for place, cells in {
             "A1": ["Report"],

@@ -1,5 +1,6 @@
 """The command line: a thin shell over the library."""
 
+import atexit
 import gc
 import os
 import sys
@@ -32,6 +33,7 @@ for command in (
 def main() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own hoards memory
     gc.set_threshold(100_000)  # rows come by the thousand, and hold no cycles
+    atexit.register(gc.freeze)  # freeing the models piece by piece would add half a second
     warnings.formatwarning = lambda message, *_, **__: f"zorse: {message}\n"
     try:
         app()

@@ -1,6 +1,7 @@
 """Tables that are grids of cells under a header: CSV, TSV and Excel."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
@@ -16,6 +17,7 @@ Grid = Callable[[], Iterator[tuple[int, Cells]]]  # each row with its line numbe
 _SAMPLE = 30  # rows that decide the separator and the header
 _MOST_TITLES = 6
 _USUAL_HEADERS = {"text", "path", "name", "class", "label"}
+_NOTES = re.compile(r"read ?me|about|instructions", re.IGNORECASE)  # sheets that hold no data
 _LONGEST_CELL = 1 << 26
 
 
@@ -60,6 +62,7 @@ def excel(path: Path, encoding: str | None) -> Table:
             }
     except CalamineError as error:
         raise ZorseError(f"{path} is not a readable workbook: {error}.") from error
+    filled = {name: cells for name, cells in filled.items() if not _NOTES.fullmatch(name)} or filled
     if len(filled) > 1:
         raise ZorseError(
             f"{path} has several sheets ({', '.join(filled)}). Save the one to use alone."
