@@ -95,7 +95,7 @@ def test_parquet_keeps_its_types(cli):
         (["hello", "-l", "a", "-l", "a"], "given twice"),
         (LABELS, "nothing to classify"),
         (["in.csv", *LABELS], "use -i in.csv"),
-        (["-i", "absent.csv", *LABELS], "no file absent.csv"),
+        (["-i", "absent.csv", *LABELS], "no file or folder absent.csv"),
         (["-i", "in.csv", "--column", "nope", *LABELS], "'id', 'subject', 'body', 'status'"),
         (["-i", "in.csv", *LABELS, "-o", "in.csv", "--overwrite"], "is an input"),
         (["hello", *LABELS, "-o", "in.csv"], "add --overwrite"),

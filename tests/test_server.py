@@ -123,7 +123,7 @@ def test_a_bad_item_fails_alone_and_no_path_or_url_is_opened(client, photos, tmp
         ({"classes": ["a", "A"]}, 400, "given twice"),
         ({"classes": ["\ud800"]}, 400, "not UTF-8"),
         ({"model": "/etc"}, 422, "model: Extra inputs"),
-        ({"classifier": "../tickets"}, 404, "at start-up"),
+        ({"classifier": "../tickets"}, 404, "offer lists them"),
         ({"items": ["a"] * (limits.ITEMS + 1)}, 422, "at most 1024"),
         ({"classes": list(map(str, range(limits.CLASSES + 1)))}, 422, "at most 1000"),
         ({"examples": [{"item": "a", "label": "other"}]}, 400, "not one of the classes"),
