@@ -17,7 +17,6 @@ from speed import ZORSE, command, label_options, timed
 from test_cluster import two_nodes
 
 import zorse
-from zorse.directions import unit
 from zorse.evaluate import metrics, predictions
 from zorse.methods import METHODS
 from zorse.training.candidates import candidates
@@ -32,7 +31,7 @@ FEATURES = [
     "embed",
     "long text",
 ]
-USUAL, LONG = {"text": 12, "image": 5}, {"text": 2000, "image": 800}
+USUAL, LONG = {"text": 12, "image": 5}, {"text": 1500, "image": 600}
 
 
 def inputs(request, kind):
@@ -173,8 +172,10 @@ def training(request):
             seconds.append(timed(candidates(name, warm)[0].method.fit, features, y, semantics)[0])
             if name in obvious.FITS:
                 scale = len(semantics.T) / obvious.ATTRIBUTES_TIMED if name == "dap" else 1
-                placed = unit(unit(features) - unit(features).mean(0)).astype(np.float32)
-                theirs.append(scale * timed(obvious.FITS[name], placed, y, semantics)[0])
+                preparing, placed = timed(obvious.standardised, features)
+                theirs.append(
+                    preparing + scale * timed(obvious.FITS[name], placed, y, semantics)[0]
+                )
         report(name, usual=seconds[1], tenfold=seconds[2], obvious=np.round(theirs[1:], 2))
 
 

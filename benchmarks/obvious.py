@@ -14,6 +14,7 @@ from sklearn import metrics
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neural_network import MLPClassifier
+from sklearn.preprocessing import normalize
 
 from zorse.encoders.catalogue import SHORT_NAMES
 from zorse.encoders.passages import passages
@@ -70,6 +71,11 @@ def classifying(kind, classes, examples, feature, items):
     if feature == "long text":  # the pipeline would read its start alone
         items = [part for text in items for part in passages(text)]
     return _scores(kind, classes, items, multi_label=feature in ("multi-label", "unknown"))
+
+
+def standardised(features):
+    features = normalize(np.asarray(features, np.float32))
+    return normalize(features - features.mean(0))
 
 
 def _eszsl(x, y, semantics):

@@ -21,6 +21,7 @@ from zorse.methods import (
     layers,
 )
 from zorse.methods.logistic import logistic
+from zorse.methods.spectrum import Ridge
 
 SEEN, CLASSES = 40, 45
 QUICK = {"gan": {"epochs": 6, "hidden": 128}, "conse": {"penalty": 30}, "iap": {"penalty": 3}}
@@ -156,3 +157,10 @@ def test_stopping_early_keeps_the_best_epoch():
 def test_bad_arrays_are_named(given, message):
     with pytest.raises(ZorseError, match=message):
         ESZSL().fit(*given)
+
+
+@pytest.mark.parametrize("count", [10, 100], ids=["wide", "tall"])
+def test_a_ridge_of_zero_gives_the_shortest_solution(count):
+    x = np.random.default_rng(0).normal(size=(count, 16)).astype("f")
+    x, targets = np.hstack([x, x]), np.eye(5, dtype="f")[np.arange(count) % 5]
+    np.testing.assert_allclose(Ridge(x, targets)(0), np.linalg.pinv(x, 1e-5) @ targets, atol=1e-4)

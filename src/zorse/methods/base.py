@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from zorse.directions import unit
 from zorse.errors import ZorseError
-from zorse.methods.spectrum import Spectrum
+from zorse.methods.spectrum import Ridge, Spectrum
 
 Settings = Mapping[str, Any]
 
@@ -33,6 +33,10 @@ class Task:
     @cached_property
     def spectrum(self) -> Spectrum:
         return Spectrum(self.features, self.one_hot)
+
+    @cached_property
+    def ridge(self) -> Ridge:
+        return Ridge(self.features, self.one_hot)
 
 
 def matrix(values: Any, name: str, width: int | None = None) -> np.ndarray:

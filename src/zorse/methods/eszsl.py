@@ -29,7 +29,7 @@ class ESZSL(Method):
         seen = task.semantics.astype(float)
         # A(AᵀA + lam I)⁻¹, by way of the classes: there are usually fewer of them.
         right = np.linalg.solve(seen @ seen.T + self.lam * np.eye(len(seen)), seen)
-        self.weights_ = task.spectrum.ridge(self.gamma) @ right.astype(np.float32)
+        self.weights_ = task.ridge(self.gamma) @ right.astype(np.float32)
 
     def _scores(self, features: np.ndarray, candidates: np.ndarray) -> np.ndarray:
         return np.asarray(np.linalg.multi_dot([features, self.weights_, candidates.T]))

@@ -32,7 +32,7 @@ class LabelActivating(Method):
         values, axes = principal(np.sqrt(sizes)[:, None] * task.semantics)
         target = (1 + self.beta) * (task.semantics @ axes).T * sizes
         self.activation_ = (axes @ (target / (values[:, None] + self.beta * sizes))).astype("f")
-        self.weights_ = task.spectrum.ridge(self.gamma)
+        self.weights_ = task.ridge(self.gamma)
 
     def _scores(self, features: np.ndarray, candidates: np.ndarray) -> np.ndarray:
         return cosines(features @ self.weights_, candidates @ self.activation_)

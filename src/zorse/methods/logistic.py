@@ -1,12 +1,24 @@
 """Logistic regression for the methods that start from class or attribute probabilities."""
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, softmax
 
+from zorse.descent import minimised
 from zorse.methods.base import Task
 
 MOST_AXES = 512  # past these, a regularised regression gives next to no weight
+
+
+def _softmax(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The chances, and the logarithms of what they were divided by."""
+    peaks = logits.max(1, keepdims=True)
+    powers = np.exp(logits - peaks)
+    sums = powers.sum(1, keepdims=True)
+    return powers / sums, peaks + np.log(sums)
+
+
+def _sigmoids(logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    totals = np.maximum(logits, 0) + np.log(1 + np.exp(-np.abs(logits)))
+    return np.exp(logits - totals), totals
 
 
 def logistic(
@@ -26,14 +38,12 @@ def logistic(
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         weights = flat.reshape(len(scales), -1)
         logits = scaled @ weights.astype(np.float32)
-        chances = softmax(logits, 1) if exclusive else expit(logits)
-        totals = np.logaddexp.reduce(logits, 1) if exclusive else np.logaddexp(0, logits)
+        chances, totals = (_softmax if exclusive else _sigmoids)(logits)
         misfit = totals.sum(dtype=float) - (targets * logits).sum(dtype=float)
         slope = scaled.T @ (chances - targets) + penalties * weights
         return misfit + (penalties * weights**2).sum() / 2, slope.ravel()
 
-    start, options = np.zeros(len(scales) * targets.shape[1]), {"maxiter": 40, "maxcor": 5}
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
+    best = minimised(loss, np.zeros(len(scales) * targets.shape[1]), maxiter=40, maxcor=5)
     weights = (best.reshape(len(scales), -1) * scales[:, None]).astype(np.float32)
     return weights[:-1], weights[-1] - mean @ weights[:-1]
 

@@ -92,7 +92,8 @@ class TwoCopies:
 
     def run(self, rows: Iterable[Row], count: int) -> Iterator[np.ndarray]:
         with self._lock:
-            streams = 1 if count == 1 and self._after_lone else min(threads.count(), MOST_STREAMS)
+            lone = count == 1 and (self._after_lone or 1 in self._copies)
+            streams = 1 if lone else min(threads.count(), MOST_STREAMS)
             self._after_lone = count == 1
             if streams not in self._copies:
                 self._copies[streams] = self._load(streams)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from zorse.decision import softmax
+from zorse.descent import minimised
 from zorse.scoring.linear import Head, whitening
 
 KEPT_DOUBT = 0.1  # the prior deviation of the names' weight
@@ -53,8 +54,6 @@ def fit(
     sharpness: float,
     style: Style,
 ) -> Head:
-    from scipy.optimize import minimize
-
     (count, dimensions), sizes = points.shape, members.sum(0)
     shares = members / members.sum(1, keepdims=True)
     clarity = _clarity(points, shares, before / sharpness)
@@ -79,7 +78,7 @@ def fit(
         return misfit + flat @ flat / 2, slope + flat
 
     start = np.zeros(1 + (dimensions + 1) * len(sizes))
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 100}).x
+    best = minimised(loss, start, maxiter=100)
     learnt = scales[:, None] * best[1:].reshape(dimensions + 1, -1)
     centres, pull = placed.T @ members / (sizes + PHANTOM_EXAMPLES), style.pull * clarity**0.5
     weights = matrix @ (learnt[:-1] + pull * centres)
