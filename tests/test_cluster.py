@@ -108,3 +108,11 @@ def test_photos_with_boxes_and_errors(cli, address, tiny_model):
 
 def test_the_python_function(python, address, tiny_model):
     assert python(PROGRAM, address, tiny_model("mean_tokens")).splitlines()[-1] == "300 7 True"
+
+
+def test_the_command_starts_no_cluster_of_its_own():
+    from zorse import ZorseError, cluster
+    from zorse.inputs import texts
+
+    with pytest.raises(ZorseError, match="needs a running cluster"):
+        cluster.check("local", texts.from_arguments(["a"]), None)

@@ -206,7 +206,8 @@ def test_jargon_is_not_taken_for_another_language():
     classifier = zorse.TextClassifier(["billing", "software", "travel"])
     answers = [(a.label, a.status, a.score > 0.6) for a in classifier.classify(texts)]
     assert answers == [(label, "unseen", True) for label in ("billing", "software", "software")]
-    assert next(classifier.classify(["MEIN PAKET IST NICHT ANGEKOMMEN"])).status == "unknown"
+    strange = ["MEIN PAKET IST NICHT ANGEKOMMEN, danke", "xQjkVbzRtwpLLmnqZ hGfdXcvKKjwq"]
+    assert [answer.status for answer in classifier.classify(strange)] == ["unknown"] * 2
 
 
 def test_an_explanation_quotes_what_decided(tickets):

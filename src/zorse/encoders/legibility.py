@@ -13,6 +13,9 @@ DOUBT = 8  # letters of credit, so that a few words of jargon are not taken for 
 JARGON = 7  # letters; shorter words in a wide vocabulary are too often those of other languages
 
 _ADDRESS = re.compile(r"(?<!\S)[^\s@#/\\_]*[@#/\\_][!-~]*")
+_CODE = re.compile(
+    r"[A-Z]{2,4}|[A-Za-z][a-z]*+(?:[A-Z][a-z]{2,}+)++"
+)  # "SSO", "OAuth": no language
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -40,11 +43,10 @@ def legibility(texts: Sequence[str], tokenizer: Tokenizer, wider: Tokenizer | No
         rare = [word for word in latin if known[word] < 1 and len(word) >= JARGON]
         known |= {word: 1 for word, pieces in _pieces(rare, wider) if len(pieces) == 1}
 
-    def share(text: str, words: list[str]) -> float:
+    def share(words: list[str]) -> float:
         credit = DOUBT if not words or any(word.isascii() for word in words) else 0
-        if not text.isupper():  # "SAML" and "OAuth" belong to no language
-            words = [w for w in words if known.get(w, 1) == 1 or not any(map(str.isupper, w[1:]))]
+        words = [word for word in words if known.get(word) == 1 or not _CODE.fullmatch(word)]
         read = sum(len(word) * known.get(word, 0) for word in words)
         return (read + credit) / (sum(map(len, words)) + credit)
 
-    return np.interp(list(map(share, texts, split)), [UNREAD, READ], [0.0, 1.0])
+    return np.interp(list(map(share, split)), [UNREAD, READ], [0.0, 1.0])
