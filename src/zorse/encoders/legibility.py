@@ -15,7 +15,7 @@ JARGON = 7  # letters; shorter words in a wide vocabulary are too often those of
 _ADDRESS = re.compile(r"(?<!\S)[^\s@#/\\_]*[@#/\\_][!-~]*")
 _CODE = re.compile(
     r"[A-Z]{2,4}|[A-Za-z][a-z]*+(?:[A-Z][a-z]{2,}+)++"
-)  # "SSO", "OAuth": no language
+)  # "SSO" and "OAuth"
 _WORD = re.compile(r"[^\W\d_]+")
 
 
