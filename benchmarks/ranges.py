@@ -1,4 +1,4 @@
-"""Measure the input ranges that let the default image model run in 8-bit arithmetic."""
+"""Measure the input ranges that let the default models run in 8-bit arithmetic."""
 
 import random
 from itertools import product
@@ -7,12 +7,20 @@ import numpy as np
 from data import load, main, report
 
 import zorse
-from zorse.directions import unit
-from zorse.runtime import cpu, export, int8
+from zorse.encoders import catalogue
+from zorse.encoders.model import resolve
+from zorse.encoders.passages import passages
+from zorse.encoders.samples import TOPICS
+from zorse.encoders.tokens import TextNetwork
+from zorse.runtime import export, int8
 from zorse.runtime.openvino import core, ov
+from zorse.scoring.entailment import HYPOTHESIS
 
 IMAGES = 256
-SAMPLED = 12  # tokens of an image that choices are judged on
+TEXTS = {"goemotions": 280, "imdb": 80} | {
+    f"sib200_{code}": 30 for code in ("ar", "de", "sw", "zh")
+}
+SAMPLED = 12  # tokens of a row that choices are judged on
 MOST_ERROR = 0.05  # of a layer's outputs; past it, the layer stays in floating point
 
 
@@ -40,25 +48,24 @@ def error(inputs, weights, ranges):
     return np.sqrt(np.mean(errors**2))
 
 
-def reads_patches(layer):
-    """The pooling head does not: it is cheap, and nothing averages its errors out."""
+def reads_tokens(layer):
+    """A head does not: it is cheap, and nothing averages its errors out."""
     shape = layer.get_input_partial_shape(0)
-    return len(shape) == 3 and shape[1].get_min_length() > 1
+    return len(shape) == 3 and shape[0].is_dynamic and shape[1] != 1
 
 
-def ranges(request):
-    """write the ranges, from a seeded sample of imagenet_sample"""
-    encoder = zorse.ImageClassifier(device="cpu").encoder
-    graph = export.trace(encoder.blueprint, encoder.blueprint.samples())
-    groups = {k: v for k, v in int8.linear_layers(graph).items() if reads_patches(v[0])}
+def write(blueprint, rows, skipped=0):
+    graph = export.trace(blueprint, blueprint.samples())
+    groups = [(k, v) for k, v in int8.linear_layers(graph).items() if reads_tokens(v[0])]
+    groups = dict(groups[skipped:])
     taps = [layers[0].input_value(0) for layers in groups.values()]
     settings = {"INFERENCE_PRECISION_HINT": "f32"}
     tapped = core.compile_model(ov.Model(taps, graph.get_parameters()), "CPU", settings)
 
-    paths = random.Random(0).sample(load(request.root, "image", "imagenet_sample").items, IMAGES)
     ends, tokens = ({name: [] for name in groups} for _ in range(2))
-    for number, path in enumerate(paths):
-        for name, (own,) in zip(groups, tapped(encoder.pixels(path)[None]).values(), strict=True):
+    for number, row in enumerate(rows):
+        outputs = tapped([each[None] for each in row]).values()
+        for name, (own,) in zip(groups, outputs, strict=True):
             ends[name].append([own.min(0), own.mean(0), own.max(0)])
             if number % 4 == 0:
                 tokens[name].append(np.random.default_rng(number).choice(own, SAMPLED))
@@ -70,30 +77,38 @@ def ranges(request):
     for name, layers in groups.items():
         weights, each = np.vstack([int8.weights_of(x) for x in layers]), np.array(ends[name])
         norms, inputs = np.linalg.norm(weights, axis=0), np.vstack(tokens[name])
-        others = overall(each[np.arange(IMAGES) % 4 > 0])  # judged on images that did not set them
+        others = overall(each[np.arange(len(rows)) % 4 > 0])  # judged on rows that did not set them
         ways = [(norms**p, floor) for p, floor in product((0, 1), (0.5, 0.9, 0.99))]
         errors = [error(inputs, weights, widened(others, *way)) for way in ways]
         usable = np.median(errors) < MOST_ERROR  # one lucky way does not make it safe
         report(name, shape=weights.shape, errors=np.round(errors, 3), kept=bool(usable))
         if usable:
             found[name] = widened(overall(each), *ways[np.argmin(errors)])
-    np.savez_compressed(encoder.blueprint.ranges, **found)
+    np.savez_compressed(blueprint.ranges, **found)
 
 
-def simulated(request):
-    """accuracy with 8-bit rounding, done in float32 so that any processor can measure it"""
+def images(request):
+    """write the image model's ranges, from a seeded sample of imagenet_sample"""
     encoder = zorse.ImageClassifier(device="cpu").encoder
-    graph = export.trace(encoder.blueprint, encoder.blueprint.samples())
-    cpu.PRECISIONS["simulated"] = cpu.PRECISIONS["float32"] | {"LP_TRANSFORMS_MODE": False}
-    graph = int8.quantised(graph, np.load(encoder.blueprint.ranges))
-    network = cpu.CpuNetwork(graph, "simulated", None)
-    for data in request.sets("image"):
-        rows = ((encoder.pixels(path),) for path in data.items)
-        vectors = np.stack(list(network.run(rows, len(data.items))))
-        rounded = data.classifier().predict(zorse.Encoded(unit(vectors), encoder.identity))
-        exact = data.classifier(exact=True).predict(data.items)
-        report(data.name, int8=data.accuracy(rounded), exact=data.accuracy(exact))
+    paths = random.Random(0).sample(load(request.root, "image", "imagenet_sample").items, IMAGES)
+    # Rounding the layer that reads pixels would add as much error as all the others do.
+    write(encoder.blueprint, [(encoder.pixels(path),) for path in paths], skipped=1)
+
+
+def texts(request):
+    """write the entailment models' ranges, from sets that accuracy is not reported on"""
+    draw, pairs = random.Random(0), []
+    sets = {name: load(request.root, "text", name) for name in TEXTS}
+    names = sorted({*TOPICS, *(name for data in sets.values() for name in data.classes)})
+    for name, data in sets.items():
+        for text, label in draw.sample(data.test, TEXTS[name]):
+            about = draw.choice([label.split("|")[0], draw.choice(names)])  # true, or hardly
+            pairs.append((passages(text)[0], HYPOTHESIS.format(about)))
+    draw.shuffle(pairs)
+    for record in (catalogue.DEBERTA_XSMALL, catalogue.DEBERTA):
+        network = TextNetwork(resolve(record.name), "entailment", "cpu", exact=False)
+        write(network.blueprint, network.rows(pairs))
 
 
 if __name__ == "__main__":
-    main(__doc__, ranges, simulated)
+    main(__doc__, images, texts)

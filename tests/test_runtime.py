@@ -1,4 +1,3 @@
-import json
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -12,13 +11,12 @@ from hypothesis import strategies as st
 
 import zorse
 from zorse import threads
-from zorse.directions import unit
 from zorse.encoders import catalogue, image
 from zorse.encoders.model import resolve
-from zorse.encoders.tokens import TextNetwork
-from zorse.runtime import Blueprint, cache, cpu, export, int8
+from zorse.runtime import Blueprint, cache, cpu
 from zorse.runtime.gpu import TorchNetwork
 from zorse.runtime.network import batches
+from zorse.runtime.openvino import AVX512
 
 # Python's audit events also reach the forked children from which OpenVINO would report.
 WATCHED = """
@@ -34,6 +32,19 @@ import sys, zorse
 classifier = zorse.TextClassifier(["cats", "tax"], model=sys.argv[1])
 print(classifier.predict_proba(["kittens purr"]).round(4))
 """
+TWO_NETWORKS = """
+import os, sys, numpy as np
+sys.modules["openvino_telemetry"] = None
+{first}
+from zorse.runtime import cpu
+ops = cpu.ov.opset13
+x = ops.parameter([-1, 9, 128], np.float32)
+graph = cpu.ov.Model([ops.relu(ops.matmul(x, np.eye(128, dtype="f"), False, True))], [x])
+for network in [cpu.CpuNetwork(graph, "float32", None) for _ in range(2)]:
+    list(network.run([(np.ones((9, 128), "f"),)], 1))
+streams = network.compiled.get_property("NUM_STREAMS")
+print(streams, os.environ.get("ONEDNN_PRIMITIVE_CACHE_CAPACITY"))
+"""
 
 
 def doubling(key, width=4):
@@ -48,7 +59,8 @@ def test_exports_and_warm_runs_open_no_connection(tmp_path, python):
     log = tmp_path / "connections"
     own = {"CONNECTIONS": str(log), "ZORSE_CACHE": str(tmp_path / "cache")}
     environment = {k: v for k, v in os.environ.items() if k not in ("CI", "HF_HUB_OFFLINE")} | own
-    quantising = "from zorse.runtime import export\nexport._multiplies_in_int8 = lambda: True\n"
+    quantising = "from zorse.runtime import export\n"
+    quantising += "export.lower_precisions = lambda g, _: [('int8', export.with_int8_weights(g))]\n"
     modules = "print(sorted({'torch', 'transformers', 'nncf', 'sklearn'} & set(sys.modules)))"
 
     first = python(
@@ -105,52 +117,6 @@ def test_damaged_class_vectors_are_computed_again(tiny_model, photos):
     np.testing.assert_allclose(scores(), before, atol=1e-4)
 
 
-@pytest.mark.parametrize(
-    ("error", "seconds", "chosen"),
-    [(0.01, 0.5, "int8"), (0.5, 0.5, "float32"), (np.nan, 0.5, "float32"), (0.01, 0.99, "float32")],
-)
-def test_a_lower_precision_must_be_right_and_faster(monkeypatch, error, seconds, chosen):
-    results = {"float32": (np.ones((2, 4)), 1.0), "int8": (np.ones((2, 4)) + error, seconds)}
-    monkeypatch.setattr(export, "lower_precisions", lambda graph, _: [("int8", graph)])
-    monkeypatch.setattr(export, "_try", lambda graph, precision, *_: results[precision])
-    assert export.choose(None, None, [])[0] == chosen
-
-
-@pytest.mark.parametrize(
-    ("name", "part"),
-    [(catalogue.DEBERTA_XSMALL.name, "entailment"), (catalogue.E5.name, "sentence")],
-)
-def test_int8_weights_pass_the_check_and_can_be_kept(name, part, monkeypatch, tmp_path):
-    monkeypatch.setattr(
-        export, "lower_precisions", lambda graph, _: [("int8", export.with_int8_weights(graph))]
-    )
-    monkeypatch.setattr(export, "LEAST_GAIN", 0)  # as on a processor where int8 is faster
-    monkeypatch.setenv("ZORSE_CACHE", str(tmp_path))
-    blueprint = TextNetwork(resolve(name), part, "cpu", exact=False).blueprint
-    network = cpu.load(blueprint)
-    record = json.loads((cpu.exported(blueprint) / cpu.CHOICE).read_text())
-    assert network.precision == "int8"
-    assert 0 < record["trials"]["int8"]["error"] < 0.1
-    rows = blueprint.samples()
-    np.testing.assert_array_equal(
-        next(network.run(rows, len(rows))), next(network.run(rows[:1], 1))
-    )
-
-
-def test_the_shipped_ranges_fit_the_image_model(photos, monkeypatch):
-    encoder = zorse.ImageClassifier(device="cpu").encoder
-    graph = export.trace(encoder.blueprint, encoder.blueprint.samples())
-    ranges = np.load(encoder.blueprint.ranges)
-    assert len(ranges) > 40 and set(ranges) <= set(int8.linear_layers(graph))
-
-    # Without VNNI the whole-number kernels saturate, so the same rounding is done in float32.
-    monkeypatch.setitem(cpu.PRECISIONS, "simulated", {"LP_TRANSFORMS_MODE": False})
-    network = cpu.CpuNetwork(int8.quantised(graph, ranges), "simulated", None)
-    rounded = np.stack(list(network.run([(encoder.pixels(p),) for p in photos.values()], 2)))
-    cosines = (unit(rounded) * encoder.encode(list(photos.values())).vectors).sum(1)
-    assert cosines.min() > 0.985
-
-
 def test_a_batch_that_does_not_fit_is_halved():
     class Cramped(torch.nn.Module):
         def forward(self, rows):
@@ -198,6 +164,15 @@ def test_only_items_that_come_one_by_one_get_their_own_copy(monkeypatch):
         rows = np.arange(4 * count, dtype=np.float32).reshape(count, 4)
         np.testing.assert_array_equal(list(network.run(zip(rows), count)), 2 * rows)
         assert loaded == copies
+
+
+@pytest.mark.skipif(not AVX512, reason="other processors have no such kernels")
+@pytest.mark.parametrize(("first", "streams"), [("", "2"), ("import openvino", "1")])
+def test_streams_never_share_a_float32_kernel(python, first, streams):
+    watched = os.environ | {"ONEDNN_VERBOSE": "profile_create", "ZORSE_THREADS": "2"}
+    said = python(TWO_NETWORKS.format(first=first), env=watched)
+    assert "brgconv" in said and "cache_hit" not in said
+    assert said.splitlines()[-1] == f"{streams} None"
 
 
 def test_work_is_done_ahead_but_not_far():

@@ -13,9 +13,7 @@ DOUBT = 8  # letters of credit, so that a few words of jargon are not taken for 
 JARGON = 7  # letters; shorter words in a wide vocabulary are too often those of other languages
 
 _ADDRESS = re.compile(r"(?<!\S)[^\s@#/\\_]*[@#/\\_][!-~]*")
-_CODE = re.compile(
-    r"[A-Z]{2,4}|[A-Za-z][a-z]*+(?:[A-Z][a-z]{2,}+)++"
-)  # "SSO" and "OAuth"
+_CODE = re.compile(r"[A-Z]{2,4}|[A-Za-z][a-z]*+(?:[A-Z][a-z]{2,}+)++")  # "SSO" and "OAuth"
 _WORD = re.compile(r"[^\W\d_]+")
 
 

@@ -46,7 +46,7 @@ class Model:
         part: str,
         exact: bool,
         samples: "Callable[[], Sequence[runtime.Row]]",
-        padding: tuple[int, ...] | None = None,
+        padding: runtime.Padding | None = None,
     ) -> runtime.Blueprint:
         """How to make the network that `graphs.parts` calls `part`."""
 

@@ -32,7 +32,7 @@ class TextNetwork:
     def __init__(self, model: Model, part: str, device: str, exact: bool) -> None:
         self.model, self.device = model, device
         samples = PAIRS if part == "entailment" else SENTENCES[: len(PAIRS)]
-        padding = (model.facts["pad"], 0, 0)
+        padding = runtime.Padding((model.facts["pad"], 0, 0), model.facts["longest"])
         self.blueprint = model.blueprint(part, exact, lambda: self.rows(samples), padding)
         # Not cached_property: in Python 3.11 all instances share its lock, and would load in turn.
         self._locks = Lock(), Lock()
@@ -69,7 +69,7 @@ class TextNetwork:
 
 
 def load_together(networks: Sequence[TextNetwork]) -> None:
-    """Export one by one, since exports time themselves; then load on every core."""
+    """Export one by one, since each takes gigabytes; then load on every core."""
     for each in networks:
         runtime.prepare(each.blueprint, each.device)
     jobs = [(each, part) for part in ("network", "tokenizer") for each in reversed(networks)]

@@ -7,9 +7,9 @@ import sys
 from functools import lru_cache
 
 from zorse.errors import ZorseError
-from zorse.runtime.network import Blueprint, Network, Row
+from zorse.runtime.network import Blueprint, Network, Padding, Row
 
-__all__ = ["Blueprint", "Network", "Row", "choose_device", "load", "prepare"]
+__all__ = ["Blueprint", "Network", "Padding", "Row", "choose_device", "load", "prepare"]
 
 
 @lru_cache

@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain, groupby
 from pathlib import Path
 from queue import SimpleQueue
 from threading import Lock
@@ -15,12 +16,13 @@ import numpy as np
 from zorse import threads
 from zorse.fingerprints import digest
 from zorse.runtime import cache
-from zorse.runtime.network import Blueprint, Row, batches, stack
-from zorse.runtime.openvino import core, ov
+from zorse.runtime.network import Blueprint, Padding, Row, batches, stack
+from zorse.runtime.openvino import AVX512, USED_BEFORE, core, ov
 
 GRAPH, CHOICE = "network.blob", "precision.json"
 BATCH_TOKENS = 192  # enough to fill a core's arithmetic units; more only adds padding
 BATCH_IMAGES = 4  # or other rows of one size
+LENGTH_STEP = 4  # tokens between the lengths that rows are padded to, below float32
 MOST_STREAMS = 8  # past this, cores share streams
 PRECISIONS: dict[str, dict[str, Any]] = {
     "float32": {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0},
@@ -31,17 +33,23 @@ PRECISIONS: dict[str, dict[str, Any]] = {
 
 
 class CpuNetwork:
-    """From an OpenVINO model, or from the file of one that is compiled already."""
+    """From an OpenVINO model, or from the file of one that is compiled already.
+
+    Below float32, the least change in rounding can grow into another answer. So a row is padded to
+    a length that depends on that row alone, and is `batched` only where that changes no bit.
+    """
 
     def __init__(
         self,
         graph: Any,
         precision: str,
-        padding: tuple[int, ...] | None,
+        padding: Padding | None,
+        batched: bool = True,
         streams: int = MOST_STREAMS,
     ) -> None:
-        self.precision, self._padding = precision, padding
-        self._streams = min(threads.count(), streams)
+        self.precision, self._padding, self._batched = precision, padding, batched
+        may_race = USED_BEFORE and AVX512 and precision == "float32"  # see `_unshare_kernels`
+        self._streams = 1 if may_race else min(threads.count(), streams)
         settings = {
             "INFERENCE_NUM_THREADS": threads.count(),
             "NUM_STREAMS": str(self._streams),
@@ -59,8 +67,14 @@ class CpuNetwork:
         for _ in range(self._streams):
             self._idle.put(self.compiled.create_infer_request())
 
+    def _own_length(self, row: Row) -> int:
+        """What a row is padded to; 0 where any length will do."""
+        if self.precision == "float32" or not self._padding:
+            return 0
+        return min(LENGTH_STEP * math.ceil(len(row[0]) / LENGTH_STEP), self._padding.longest)
+
     def _infer(self, batch: list[Row]) -> np.ndarray:
-        inputs = stack(batch, self._padding)
+        inputs = stack(batch, self._padding, self._own_length(batch[0]))
         request = self._idle.get()
         try:
             request.start_async(inputs, share_inputs=True)
@@ -70,11 +84,10 @@ class CpuNetwork:
             self._idle.put(request)
 
     def _batches(self, rows: Iterable[Row], count: int) -> Iterator[list[Row]]:
-        if self.precision != "float32":  # rounding depends on a batch's shape; an answer must not
-            return batches(rows, 0, 1)
-        share = math.ceil(count / self._streams)  # so that a few rows still reach every core
+        share = math.ceil(count / self._streams) if self._batched else 1  # some for every core
         if self._padding:
-            return batches(rows, BATCH_TOKENS, share)
+            alike = groupby(rows, self._own_length)
+            return chain.from_iterable(batches(run, BATCH_TOKENS, share) for _, run in alike)
         return batches(rows, math.inf, math.ceil(share / math.ceil(share / BATCH_IMAGES)))
 
     def run(self, rows: Iterable[Row], count: int) -> Iterator[np.ndarray]:
@@ -104,7 +117,8 @@ def _processor() -> list[object]:
     """What the choice of precision depends on; a cache may be shared between machines."""
     names = ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
     found = [core.get_property("CPU", name) for name in names]
-    return [*found, ov.__version__, os.environ.get("ONEDNN_MAX_CPU_ISA")]
+    shared = threads.count() // MOST_STREAMS > 1  # cores that share a stream may sum differently
+    return [*found, shared, ov.__version__, os.environ.get("ONEDNN_MAX_CPU_ISA")]
 
 
 def exported(blueprint: Blueprint) -> Path:
@@ -118,7 +132,8 @@ def exported(blueprint: Blueprint) -> Path:
 
 def load(blueprint: Blueprint) -> CpuNetwork | TwoCopies:
     folder = exported(blueprint)
-    precision = json.loads((folder / CHOICE).read_bytes())["chosen"]
-    copy = partial(CpuNetwork, folder / GRAPH, precision, blueprint.padding)
+    choice = json.loads((folder / CHOICE).read_bytes())
+    precision = choice["precision"]
+    copy = partial(CpuNetwork, folder / GRAPH, precision, blueprint.padding, choice["batched"])
     # A text gains little from more cores, and below float32 they might round differently.
     return TwoCopies(copy) if precision == "float32" and not blueprint.padding else copy()

@@ -3,10 +3,10 @@
 import io
 import json
 import logging
-import time
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,28 +14,33 @@ import numpy as np
 import torch
 
 from zorse import progress
-from zorse.runtime import int8
-from zorse.runtime.cpu import CHOICE, GRAPH, CpuNetwork
+from zorse.runtime import gelu, int8
+from zorse.runtime.cpu import BATCH_TOKENS, CHOICE, GRAPH, MOST_STREAMS, CpuNetwork
 from zorse.runtime.network import Blueprint, Row, stack
 from zorse.runtime.openvino import core, ov
 
 MOST_ERROR = 0.15  # of the outputs' length, on average: a cosine of about 0.99
 LARGE_TABLE = 1 << 22  # numbers
-LEAST_GAIN = 1.1  # a lower precision has to pay for its rounding
+
+
+@dataclass
+class Choice:
+    precision: str = "float32"
+    batched: bool = True  # whether a batch leaves each row's outputs as they are alone
+    errors: dict[str, float] = field(default_factory=dict)  # of the precisions that were tried
 
 
 def export(blueprint: Blueprint, folder: Path) -> None:
     with progress.task(f"Preparing {blueprint.title} for this machine (once)", announce=True):
         samples = blueprint.samples()
-        graph = trace(blueprint, samples)
-        trials: dict[str, dict[str, float]] = {}
-        chosen = "float32"
+        graph, choice = trace(blueprint, samples), Choice()
         if not blueprint.exact:
-            chosen, graph, trials = choose(graph, blueprint, samples)
+            gelu.respell(graph)
+            graph, choice = choose(graph, blueprint, samples)
             _halve_vocabularies(graph)
-        compiled = CpuNetwork(graph, chosen, blueprint.padding).compiled  # loads twice as fast
+        compiled = CpuNetwork(graph, choice.precision, None).compiled  # loads twice as fast
         (folder / GRAPH).write_bytes(compiled.export_model().getbuffer())
-        record = {"network": blueprint.title, "chosen": chosen, "trials": trials}
+        record = {"network": blueprint.title} | vars(choice)
         (folder / CHOICE).write_text(json.dumps(record, indent=1))
 
 
@@ -63,43 +68,39 @@ def _halve_vocabularies(graph: Any) -> None:
             node.input(0).replace_source_output(widened.output(0))
 
 
-def choose(
-    graph: Any, blueprint: Blueprint, samples: Sequence[Row]
-) -> tuple[str, Any, dict[str, dict[str, float]]]:
-    """The best precision, its graph, and each trial's seconds and error."""
-    best = ("float32", graph)
-    trials: dict[str, dict[str, float]] = {}
+def choose(graph: Any, blueprint: Blueprint, samples: Sequence[Row]) -> tuple[Any, Choice]:
+    """The first of the lower precisions that agrees with float32, and its graph."""
+    errors: dict[str, float] = {}
     for precision, candidate in lower_precisions(graph, blueprint):
-        if not trials:
-            truth, seconds = _try(graph, "float32", blueprint, samples)
-            trials["float32"] = {"seconds": seconds, "error": 0.0}
-        outputs, seconds = _try(candidate, precision, blueprint, samples)
+        if not errors:
+            truth = _outputs(CpuNetwork(graph, "float32", blueprint.padding), samples)
+        network = CpuNetwork(candidate, precision, blueprint.padding)
+        outputs = _outputs(network, samples)
         error = np.linalg.norm(outputs - truth, axis=1).sum() / np.linalg.norm(truth, axis=1).sum()
-        trials[precision] = {"seconds": seconds, "error": float(error)}
-        if error <= MOST_ERROR and seconds * LEAST_GAIN < trials[best[0]]["seconds"]:
-            best = (precision, candidate)
-    return (*best, trials)
+        errors[precision] = float(error)
+        if error <= MOST_ERROR:
+            alone = np.vstack([_outputs(network, [row]) for row in samples])
+            return candidate, Choice(precision, np.array_equal(outputs, alone), errors)
+    return graph, Choice(errors=errors)
 
 
-def _try(
-    graph: Any, precision: str, blueprint: Blueprint, samples: Sequence[Row]
-) -> tuple[np.ndarray, float]:
-    network, seconds = CpuNetwork(graph, precision, blueprint.padding), []
-    for _ in range(3):  # the first pass also builds kernels
-        start = time.perf_counter()
-        outputs = np.stack(list(network.run(samples, len(samples))))
-        seconds.append(time.perf_counter() - start)
-    return outputs, min(seconds)
+def _outputs(network: CpuNetwork, rows: Sequence[Row]) -> np.ndarray:
+    """In batches as full as those of a long job."""
+    return np.stack(list(network.run(rows, MOST_STREAMS * BATCH_TOKENS)))
 
 
 def lower_precisions(graph: Any, blueprint: Blueprint) -> Iterator[tuple[str, Any]]:
-    """The precisions that this processor has instructions for, each with its graph."""
-    if {"BF16", "FP16"} & set(core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")):
+    """Those that this processor has instructions for, the best first, each with its graph.
+
+    They are not timed: a busy moment would leave a slow choice in the cache for good.
+    """
+    whole_numbers = _multiplies_in_int8()
+    if whole_numbers and blueprint.ranges and blueprint.ranges.exists():
+        yield "static int8", int8.quantised(graph, np.load(blueprint.ranges))
+    if core.get_property("CPU", "INFERENCE_PRECISION_HINT") != ov.Type.f32:
         yield "half", graph
-    if _multiplies_in_int8():
+    if whole_numbers:
         yield "int8", with_int8_weights(graph)
-        if blueprint.ranges and blueprint.ranges.exists():
-            yield "static int8", int8.quantised(graph, np.load(blueprint.ranges))
 
 
 def with_int8_weights(graph: Any) -> Any:

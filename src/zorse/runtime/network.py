@@ -14,15 +14,21 @@ Row = tuple[np.ndarray, ...]  # one item's inputs, all of one length along their
 
 
 @dataclass(frozen=True)
+class Padding:
+    fillers: tuple[int, ...]  # one for each input
+    longest: int  # the most that the network can read
+
+
+@dataclass(frozen=True)
 class Blueprint:
     """How to make a network. Nothing is built while its export is in the cache."""
 
     title: str
     key: str  # changes whenever the weights or the computation do
     build: Callable[[bool], "nn.Module"]  # for a CPU, or else for a GPU
-    samples: Callable[[], Sequence[Row]]  # lifelike inputs, to trace, check and time it on
+    samples: Callable[[], Sequence[Row]]  # lifelike inputs, to trace and check it on
     exact: bool  # float32 alone
-    padding: tuple[int, ...] | None = None  # each input's filler, where lengths vary
+    padding: Padding | None = None  # where lengths vary
     ranges: Path | None = None  # of its linear layers' inputs, for 8-bit arithmetic
 
 
@@ -46,13 +52,14 @@ def batches(rows: Iterable[Row], budget: float, most: int) -> Iterator[list[Row]
         yield batch
 
 
-def stack(batch: Sequence[Row], padding: tuple[int, ...] | None) -> list[np.ndarray]:
+def stack(batch: Sequence[Row], padding: Padding | None, least: int = 0) -> list[np.ndarray]:
+    """Rows that vary are padded to the longest, or to a length of `least`."""
     columns = list(zip(*batch, strict=True))
     if padding is None:
         return [np.stack(column) for column in columns]
     lengths = np.array([len(row[0]) for row in batch])
-    real = np.arange(lengths.max()) < lengths[:, None]
-    arrays = [np.full(real.shape, filler, np.int64) for filler in padding]
+    real = np.arange(max(least, lengths.max())) < lengths[:, None]
+    arrays = [np.full(real.shape, filler, np.int64) for filler in padding.fillers]
     for array, column in zip(arrays, columns, strict=True):
         array[real] = np.concatenate(column)
     return arrays

@@ -10,7 +10,6 @@ from torch import Tensor, nn
 
 from zorse.encoders.graphs import deberta, siglip
 from zorse.encoders.graphs.facts import SAFELY, reading, timm_model
-from zorse.encoders.graphs.gelu import use_sigmoid_gelu
 
 
 def _load(auto: Any, folder: Path) -> Any:
@@ -51,13 +50,12 @@ class Vision(nn.Module):
         if not (exact or self.pooled) and siglip.supports(self.tower.config):
             self.tower, self.pooled = siglip.MergingTower(self.tower), True
         self.projection = getattr(model, "visual_projection", nn.Identity())
-        for name in ("mean", "std"):
-            self.register_buffer(name, 255 * torch.tensor(facts[name]))
+        for name in ("mean", "std"):  # a whole row wide: runs of three channels are slow
+            self.register_buffer(name, 255 * torch.tensor(facts[name]).repeat(facts["size"]))
 
     def forward(self, pixels: Tensor) -> Any:
-        output = self.tower(
-            ((pixels.to(self.std.dtype) - self.mean) / self.std).permute(0, 3, 1, 2)
-        )
+        rows = (pixels.flatten(2).to(self.std.dtype) - self.mean) / self.std
+        output = self.tower(rows.unflatten(2, (-1, 3)).permute(0, 3, 1, 2))
         return self.projection(output if self.pooled else output.pooler_output)
 
 
@@ -134,8 +132,6 @@ def build(part: str, folder: Path, facts: dict[str, Any], exact: bool, for_cpu: 
     whole = exact or (part == "vision" and not for_cpu)
     with reading(folder), torch.no_grad():
         module: nn.Module = _PARTS[part](folder, facts, whole)
-        if for_cpu and not exact:
-            use_sigmoid_gelu(module)
         if not for_cpu and isinstance(module, Sentence):  # cuDNN plans anew for every shape
             module.model.set_attn_implementation("eager")
         return module.eval()

@@ -9,17 +9,18 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import normalize, scaled_dot_product_attention
+from torch.nn.functional import normalize
 
 # Layer: tokens left after its attention. Merging earlier, or harder at the top, costs most.
 TOKENS_AFTER = {3: 176, 4: 144, 5: 120, 6: 104, 8: 96, 11: 80}
+FAR = 4.0  # more than any distance between tokens
 
 
 def supports(config: Any) -> bool:
     """The schedule was measured on towers of this size alone."""
     return bool(
         config.model_type == "siglip_vision_model"
-        and (config.num_hidden_layers, config.image_size // config.patch_size) == (12, 14)
+        and (config.num_hidden_layers, config.image_size / config.patch_size) == (12, 14)
     )
 
 
@@ -29,15 +30,14 @@ def merge(
     """`count` merged tokens and their sizes, given the attention that each token has `drawn`."""
     unit = normalize(likeness, dim=-1)
     distance = 1 - unit @ unit.transpose(-1, -2)
-    # Ranks, not values: flat backgrounds draw equal attention, and one of them must lead.
-    rank = drawn.argsort(dim=1, stable=True).argsort(dim=1, stable=True)
-    to_stronger = torch.where(rank[:, None] > rank[:, :, None], distance, 4.0).amin(-1)
-    survivors = (drawn * to_stronger).topk(count).indices
-    to_survivor = distance.gather(1, survivors[..., None].expand(-1, -1, states.shape[1]))
-    slots = torch.arange(count, device=states.device)[:, None]
-    itself = survivors[..., None] == torch.arange(states.shape[1], device=states.device)
-    home = torch.where(itself, -1.0, to_survivor).argmin(1, keepdim=True)
-    members = (home == slots).to(states.dtype)
+    places = torch.arange(int(states.shape[1]), device=states.device)
+    # Flat backgrounds draw equal attention, and one of their tokens must lead: the last.
+    other, own = drawn[:, None], drawn[:, :, None]
+    stronger = torch.where(places > places[:, None], other >= own, other > own)
+    survivors = (drawn * torch.where(stronger, distance, FAR).amin(-1)).topk(count).indices
+    barred = torch.full_like(drawn, FAR).scatter(1, survivors, 0.0)
+    home = (distance + barred[..., None] - torch.eye(len(places)).to(distance)).argmin(1)
+    members = (home[:, None] == survivors[..., None]).to(states.dtype)
 
     weights = normalize(members * (drawn[:, None] + 1e-4), p=1, dim=-1)
     lengths = weights @ states.norm(dim=-1, keepdim=True)  # a plain mean would shorten them
@@ -50,9 +50,20 @@ class MergingTower(nn.Module):
     def __init__(self, tower: Any, tokens_after: dict[int, int] = TOKENS_AFTER) -> None:
         super().__init__()
         self.tower, self.tokens_after = tower, tokens_after
+        convolution = tower.embeddings.patch_embedding
+        self.project = nn.Linear(convolution.weight[0].numel(), convolution.out_channels)
+        self.project.weight.copy_(convolution.weight.permute(0, 2, 3, 1).flatten(1))
+        self.project.bias = convolution.bias
+
+    def _embedded(self, pixels: Tensor) -> Tensor:
+        """As a linear layer, which is much faster than the convolution that it equals."""
+        side = self.tower.config.patch_size
+        patches = pixels.unflatten(1, (-1, side)).unflatten(3, (-1, 3 * side)).transpose(2, 3)
+        states: Tensor = self.project(patches.flatten(3).flatten(1, 2))
+        return states.add(self.tower.embeddings.position_embedding.weight)
 
     def forward(self, pixels: Tensor) -> Tensor:
-        states = self.tower.embeddings(pixels)
+        states = self._embedded(pixels.permute(0, 2, 3, 1).flatten(2))
         sizes = torch.ones_like(states[..., 0])
         bias = None
         for index, layer in enumerate(self.tower.encoder.layers):
@@ -61,12 +72,11 @@ class MergingTower(nn.Module):
                 project(normed).unflatten(-1, (attention.num_heads, -1)).transpose(1, 2)
                 for project in (attention.q_proj, attention.k_proj, attention.v_proj)
             )
-            if index in self.tokens_after:
-                scores = query @ key.transpose(-1, -2) * attention.scale
-                shares = (scores if bias is None else scores + bias).softmax(-1)
-                mixed = shares @ value
-            else:
-                mixed = scaled_dot_product_attention(query, key, value, bias)
+            # With heads as a batch, OpenVINO leaves out a slow transposition.
+            scores = query.flatten(0, 1) @ key.flatten(0, 1).transpose(1, 2) * attention.scale
+            scores = scores.unflatten(0, (-1, attention.num_heads))
+            shares = (scores if bias is None else scores + bias).softmax(-1)
+            mixed = shares @ value
             states = states + attention.out_proj(mixed.transpose(1, 2).flatten(2))
             if index in self.tokens_after:
                 drawn = (sizes[:, None, None] @ shares).mean((1, 2))
