@@ -87,7 +87,7 @@ def examples(request):
         items, labels = data.examples(4)
         return classifier.fit(encode(tuple(items)), labels)
 
-    grid = {"freedom": (10, 24), "pull": (0, 5), "leaning": (1, 12)}
+    grid = {"freedom": (10, 24), "pull": (0, 5, 8), "leaning": (1, 12)}
     _styles(request, "examples", grid, teach, lambda data: min(map(len, data.spare.values())) >= 4)
 
 

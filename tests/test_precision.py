@@ -32,12 +32,15 @@ def choice_among(monkeypatch, **graphs):
     return export.choose(times(2), Blueprint("", "", None, list, exact=False), ROWS)[1]
 
 
-def simulated(blueprint, monkeypatch):
-    """Static int8's rounding in float32: without VNNI the whole-number kernels saturate."""
-    graph, ranges = export.trace(blueprint, blueprint.samples()), np.load(blueprint.ranges)
+def plain_and_rounded(blueprint, monkeypatch):
+    """Static int8's rounding is done in float32: without VNNI its own kernels saturate."""
+    rows = blueprint.samples()
+    graph, ranges = export.trace(blueprint, rows), np.load(blueprint.ranges)
     assert len(ranges) > 30 and set(ranges) <= set(int8.linear_layers(graph))
     monkeypatch.setitem(cpu.PRECISIONS, "simulated", {"LP_TRANSFORMS_MODE": False})
-    return cpu.CpuNetwork(int8.quantised(graph, ranges), "simulated", blueprint.padding)
+    for each, precision in ((graph, "float32"), (int8.quantised(graph, ranges), "simulated")):
+        network = cpu.CpuNetwork(each, precision, blueprint.padding)
+        yield np.stack(list(network.run(rows, len(rows))))
 
 
 @pytest.mark.parametrize(
@@ -111,17 +114,14 @@ def test_int8_weights_pass_the_check_and_can_be_kept(name, part, monkeypatch, tm
     )
 
 
-def test_the_shipped_ranges_fit_the_image_model(photos, monkeypatch):
-    encoder = zorse.ImageClassifier(device="cpu").encoder
-    rows = [(encoder.pixels(photo),) for photo in photos.values()]
-    rounded = np.stack(list(simulated(encoder.blueprint, monkeypatch).run(rows, 2)))
-    assert (unit(rounded) * encoder.encode(list(photos.values())).vectors).sum(1).min() > 0.985
+def test_the_shipped_ranges_fit_the_image_model(monkeypatch):
+    blueprint = zorse.ImageClassifier(device="cpu").encoder.blueprint
+    plain, rounded = plain_and_rounded(blueprint, monkeypatch)
+    assert 0.985 < (unit(plain) * unit(rounded)).sum(1).min() < 0.9999
 
 
 @pytest.mark.parametrize("record", [catalogue.DEBERTA_XSMALL, catalogue.DEBERTA])
 def test_the_shipped_ranges_fit_the_entailment_models(record, monkeypatch):
-    quick, exact = (
-        TextNetwork(resolve(record.name), "entailment", "cpu", e) for e in (False, True)
-    )
-    rounded = list(simulated(quick.blueprint, monkeypatch).run(quick.rows(samples.PAIRS), 12))
-    assert abs(rounded - exact(samples.PAIRS)).mean() < 0.2
+    blueprint = TextNetwork(resolve(record.name), "entailment", "cpu", exact=False).blueprint
+    plain, rounded = plain_and_rounded(blueprint, monkeypatch)
+    assert 0.005 < abs(rounded - plain).mean() < 0.15  # of logits between -5 and 5

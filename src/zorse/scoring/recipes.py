@@ -72,7 +72,13 @@ ANY_IMAGE = Recipe(
 FIRST_SIGLIP_IMAGE = replace(
     ANY_IMAGE, own=0.75, rival=0.34, generality=11.26, bias=-12.66, crowd=0.3, stranger=-3.2
 )
-SIGLIP_IMAGE = replace(FIRST_SIGLIP_IMAGE, signs=(0.35, 0.5, -0.3, -1.11, -5.2, -0.15, -6.44))
+SIGLIP_IMAGE = replace(
+    FIRST_SIGLIP_IMAGE,
+    signs=(0.35, 0.5, -0.3, -1.11, -5.2, -0.15, -6.44),
+    examples=replace(
+        ANY_IMAGE.examples, regression=replace(ANY_IMAGE.examples.regression, pull=8, full_pull=768)
+    ),
+)
 
 
 def for_images(model: Model, first: bool) -> Recipe:

@@ -27,6 +27,7 @@ class Style:
     pull: float  # of the classes' centres, added afterwards
     doubt: float  # the chance that an example is mislabelled
     whitening: float
+    full_pull: int = 1  # the number of examples that the pull grows up to
 
 
 def _clarity(points: np.ndarray, targets: np.ndarray, cosines: np.ndarray) -> float:
@@ -80,7 +81,8 @@ def fit(
     start = np.zeros(1 + (dimensions + 1) * len(sizes))
     best = minimised(loss, start, maxiter=100)
     learnt = scales[:, None] * best[1:].reshape(dimensions + 1, -1)
-    centres, pull = placed.T @ members / (sizes + PHANTOM_EXAMPLES), style.pull * clarity**0.5
+    centres = placed.T @ members / (sizes + PHANTOM_EXAMPLES)
+    pull = style.pull * clarity**0.5 * min(1, count / style.full_pull)
     weights = matrix @ (learnt[:-1] + pull * centres)
     bias = learnt[-1] - pull / 2 * (centres**2).sum(0) - mean @ weights
     parts = (max(0, style.kept + KEPT_DOUBT * best[0]), weights, bias)
