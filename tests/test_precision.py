@@ -37,7 +37,8 @@ def plain_and_rounded(blueprint, monkeypatch):
     rows = blueprint.samples()
     graph, ranges = export.trace(blueprint, rows), np.load(blueprint.ranges)
     assert len(ranges) > 30 and set(ranges) <= set(int8.linear_layers(graph))
-    monkeypatch.setitem(cpu.PRECISIONS, "simulated", {"LP_TRANSFORMS_MODE": False})
+    unfused = cpu.PRECISIONS["float32"] | {"LP_TRANSFORMS_MODE": False}
+    monkeypatch.setitem(cpu.PRECISIONS, "simulated", unfused)
     for each, precision in ((graph, "float32"), (int8.quantised(graph, ranges), "simulated")):
         network = cpu.CpuNetwork(each, precision, blueprint.padding)
         yield np.stack(list(network.run(rows, len(rows))))

@@ -112,7 +112,7 @@ def _flatten(image: Image.Image) -> Image.Image:
 
 
 def _crop(image: Image.Image, box: tuple[float, float, float, float]) -> Image.Image:
-    left, top, right, bottom = np.clip(box, 0, image.size * 2).round()
+    left, top, right, bottom = np.clip(box, 0, image.size * 2).round().tolist()
     if not (left < right and top < bottom):
         raise ZorseError(f"the box {box} holds no part of the {image.width} x {image.height} image")
     return image.crop((left, top, right, bottom))

@@ -17,7 +17,7 @@ from zorse import threads
 from zorse.fingerprints import digest
 from zorse.runtime import cache
 from zorse.runtime.network import Blueprint, Padding, Row, batches, stack
-from zorse.runtime.openvino import AVX512, USED_BEFORE, core, ov
+from zorse.runtime.openvino import AVX512, HALF, USED_BEFORE, core, ov
 
 GRAPH, CHOICE = "network.blob", "precision.json"
 BATCH_TOKENS = 192  # enough to fill a core's arithmetic units; more only adds padding
@@ -48,7 +48,8 @@ class CpuNetwork:
         streams: int = MOST_STREAMS,
     ) -> None:
         self.precision, self._padding, self._batched = precision, padding, batched
-        may_race = USED_BEFORE and AVX512 and precision == "float32"  # see `_unshare_kernels`
+        # `openvino.py` tells of this race, which it can only prevent if it comes first.
+        may_race = USED_BEFORE and AVX512 and (precision == "float32" or not HALF)
         self._streams = 1 if may_race else min(threads.count(), streams)
         settings = {
             "INFERENCE_NUM_THREADS": threads.count(),

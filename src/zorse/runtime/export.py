@@ -17,7 +17,7 @@ from zorse import progress
 from zorse.runtime import gelu, int8
 from zorse.runtime.cpu import BATCH_TOKENS, CHOICE, GRAPH, MOST_STREAMS, CpuNetwork
 from zorse.runtime.network import Blueprint, Row, stack
-from zorse.runtime.openvino import core, ov
+from zorse.runtime.openvino import HALF, ov
 
 MOST_ERROR = 0.15  # of the outputs' length, on average: a cosine of about 0.99
 LARGE_TABLE = 1 << 22  # numbers
@@ -97,7 +97,7 @@ def lower_precisions(graph: Any, blueprint: Blueprint) -> Iterator[tuple[str, An
     whole_numbers = _multiplies_in_int8()
     if whole_numbers and blueprint.ranges and blueprint.ranges.exists():
         yield "static int8", int8.quantised(graph, np.load(blueprint.ranges))
-    if core.get_property("CPU", "INFERENCE_PRECISION_HINT") != ov.Type.f32:
+    if HALF:
         yield "half", graph
     if whole_numbers:
         yield "int8", with_int8_weights(graph)

@@ -11,10 +11,11 @@ USED_BEFORE = "openvino" in sys.modules  # by the program itself, which may have
 
 import openvino as ov  # noqa: E402
 
-__all__ = ["AVX512", "USED_BEFORE", "core", "ov"]
+__all__ = ["AVX512", "HALF", "USED_BEFORE", "core", "ov"]
 
 core = ov.Core()
 AVX512 = "WINOGRAD" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")  # as it is listed
+HALF = core.get_property("CPU", "INFERENCE_PRECISION_HINT") != ov.Type.f32  # bfloat16 or float16
 
 
 def _unshare_kernels() -> None:
