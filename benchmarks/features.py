@@ -7,6 +7,7 @@ import csv
 import json
 import tempfile
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +32,7 @@ FEATURES = [
     "embed",
     "long text",
 ]
-USUAL, LONG = {"text": 12, "image": 5}, {"text": 1500, "image": 600}
+USUAL, LONG = {"text": 12, "image": 5}, {"text": 6000, "image": 2400}
 
 
 def inputs(request, kind):
@@ -152,11 +153,12 @@ def long_on_ray(request):
     """a longer job by name, on the same two nodes and as a plain command"""
     for kind in request.kinds:
         classes, items, examples = inputs(request, kind)
-        run = partial(in_a_command, kind, classes, examples, "by name", items[: LONG[kind]])
+        items = list(islice(cycle(items), LONG[kind]))  # no answer is remembered
+        run = partial(in_a_command, kind, classes, examples, "by name", items)
         plain = run()
         with two_nodes() as address:
             ray = run(more=["--ray", address])
-        report(f"{kind} {len(items[: LONG[kind]])}", command=plain, ray=ray)
+        report(f"{kind} {len(items)}", command=plain, ray=ray)
 
 
 def training(request):

@@ -50,7 +50,7 @@ def sendable(kind, item):
 def load(request):
     """items a second with 16 clients, and a lone request's milliseconds, beside the library"""
     for data in request.sets():
-        items = data.unlabelled[: 480 if data.kind == "text" else 144]
+        items = data.unlabelled[: 700 if data.kind == "text" else 400]
         with serving("--kind", data.kind) as (address, _):
             _load(data, items, poster(address))
 

@@ -85,7 +85,8 @@ class CpuNetwork:
             self._idle.put(request)
 
     def _batches(self, rows: Iterable[Row], count: int) -> Iterator[list[Row]]:
-        share = math.ceil(count / self._streams) if self._batched else 1  # some for every core
+        idle = max(1, self._idle.qsize())  # a few rows are split up only for cores that are free
+        share = math.ceil(count / idle) if self._batched else 1
         if self._padding:
             alike = groupby(rows, self._own_length)
             return chain.from_iterable(batches(run, BATCH_TOKENS, share) for _, run in alike)
