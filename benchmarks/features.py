@@ -7,7 +7,6 @@ import csv
 import json
 import tempfile
 from functools import partial
-from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +31,7 @@ FEATURES = [
     "embed",
     "long text",
 ]
-USUAL, LONG = {"text": 12, "image": 5}, {"text": 6000, "image": 2400}
+USUAL, LONG = {"text": 12, "image": 5}, {"text": 4000, "image": 2400}
 
 
 def inputs(request, kind):
@@ -152,8 +151,10 @@ def on_ray(request):
 def long_on_ray(request):
     """a longer job by name, on the same two nodes and as a plain command"""
     for kind in request.kinds:
-        classes, items, examples = inputs(request, kind)
-        items = list(islice(cycle(items), LONG[kind]))  # no answer is remembered
+        classes, _, examples = inputs(request, kind)
+        pooled = (item for data in request.sets(kind) for item in data.unlabelled)
+        distinct = dict.fromkeys(i if kind == "text" else str(Path(i).resolve()) for i in pooled)
+        items = list(distinct)[-LONG[kind] :]
         run = partial(in_a_command, kind, classes, examples, "by name", items)
         plain = run()
         with two_nodes() as address:

@@ -36,7 +36,7 @@ def show(results):
 def birds(request, features):
     folder = request.root / "images" / "cub_subset"
     return zorse.Dataset(
-        *labelled.read("image", folder / "images", [], None),
+        *labelled.read("image", folder / "images", [], None)[:2],
         semantics=folder / "attributes.csv",
         unseen=tables.names(folder / "unseen.txt"),
         features=features,
@@ -49,7 +49,7 @@ def dishes(request, features):
     with (folder / "classes.tsv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     names, dish = [row["dish"] for row in rows], {row["folder"]: row["dish"] for row in rows}
-    items, labels = labelled.read("image", folder / "images", [], None)
+    items, labels, _ = labelled.read("image", folder / "images", [], None)
     vectors = word_vectors.read(request.root / "word_vectors" / "food_paper.txt", names)
     return zorse.Dataset(
         items,

@@ -56,8 +56,8 @@ def reads_tokens(layer):
 
 def write(blueprint, rows, skipped=0):
     graph = export.trace(blueprint, blueprint.samples())
-    groups = [(k, v) for k, v in int8.linear_layers(graph).items() if reads_tokens(v[0])]
-    groups = dict(groups[skipped:])
+    linear = [(k, v) for k, v in int8.linear_layers(graph).items() if reads_tokens(v[0])]
+    groups = dict(linear[skipped:])
     taps = [layers[0].input_value(0) for layers in groups.values()]
     settings = {"INFERENCE_PRECISION_HINT": "f32"}
     tapped = core.compile_model(ov.Model(taps, graph.get_parameters()), "CPU", settings)

@@ -21,7 +21,7 @@ from zorse.runtime.openvino import AVX512, HALF, USED_BEFORE, core, ov
 
 GRAPH, CHOICE = "network.blob", "precision.json"
 BATCH_TOKENS = 192  # enough to fill a core's arithmetic units; more only adds padding
-BATCH_IMAGES = 4  # or other rows of one size
+BATCH_IMAGES = 8  # or other rows of one size
 LENGTH_STEP = 4  # tokens between the lengths that rows are padded to, below float32
 MOST_STREAMS = 8  # past this, cores share streams
 PRECISIONS: dict[str, dict[str, Any]] = {

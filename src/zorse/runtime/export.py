@@ -20,6 +20,7 @@ from zorse.runtime.network import Blueprint, Row, stack
 from zorse.runtime.openvino import HALF, ov
 
 MOST_ERROR = 0.15  # of the outputs' length, on average: a cosine of about 0.99
+COPIES = 4  # of each sample, so that a trial has whole batches
 LARGE_TABLE = 1 << 22  # numbers
 
 
@@ -75,7 +76,7 @@ def choose(graph: Any, blueprint: Blueprint, samples: Sequence[Row]) -> tuple[An
         if not errors:
             truth = _outputs(CpuNetwork(graph, "float32", blueprint.padding), samples)
         network = CpuNetwork(candidate, precision, blueprint.padding)
-        outputs = _outputs(network, samples)
+        outputs = _outputs(network, [row for row in samples for _ in range(COPIES)])[::COPIES]
         error = np.linalg.norm(outputs - truth, axis=1).sum() / np.linalg.norm(truth, axis=1).sum()
         errors[precision] = float(error)
         if error <= MOST_ERROR:
