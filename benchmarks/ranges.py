@@ -96,7 +96,7 @@ def images(request):
 
 
 def texts(request):
-    """write the entailment models' ranges, from sets that accuracy is not reported on"""
+    """write the entailment models' ranges, from none of the ten main text sets"""
     draw, pairs = random.Random(0), []
     sets = {name: load(request.root, "text", name) for name in TEXTS}
     names = sorted({*TOPICS, *(name for data in sets.values() for name in data.classes)})

@@ -32,11 +32,11 @@ def choice_among(monkeypatch, **graphs):
     return export.choose(times(2), Blueprint("", "", None, list, exact=False), ROWS)[1]
 
 
-def plain_and_rounded(blueprint, monkeypatch):
+def plain_and_rounded(blueprint, monkeypatch, layers):
     """Static int8's rounding is done in float32: without VNNI its own kernels saturate."""
     rows = blueprint.samples()
     graph, ranges = export.trace(blueprint, rows), np.load(blueprint.ranges)
-    assert len(ranges) > 30 and set(ranges) <= set(int8.linear_layers(graph))
+    assert len(ranges) > layers and set(ranges) <= set(int8.linear_layers(graph))
     unfused = cpu.PRECISIONS["float32"] | {"LP_TRANSFORMS_MODE": False}
     monkeypatch.setitem(cpu.PRECISIONS, "simulated", unfused)
     for each, precision in ((graph, "float32"), (int8.quantised(graph, ranges), "simulated")):
@@ -117,12 +117,12 @@ def test_int8_weights_pass_the_check_and_can_be_kept(name, part, monkeypatch, tm
 
 def test_the_shipped_ranges_fit_the_image_model(monkeypatch):
     blueprint = zorse.ImageClassifier(device="cpu").encoder.blueprint
-    plain, rounded = plain_and_rounded(blueprint, monkeypatch)
+    plain, rounded = plain_and_rounded(blueprint, monkeypatch, layers=40)
     assert 0.985 < (unit(plain) * unit(rounded)).sum(1).min() < 0.9999
 
 
 @pytest.mark.parametrize("record", [catalogue.DEBERTA_XSMALL, catalogue.DEBERTA])
 def test_the_shipped_ranges_fit_the_entailment_models(record, monkeypatch):
     blueprint = TextNetwork(resolve(record.name), "entailment", "cpu", exact=False).blueprint
-    plain, rounded = plain_and_rounded(blueprint, monkeypatch)
+    plain, rounded = plain_and_rounded(blueprint, monkeypatch, layers=30)
     assert 0.005 < abs(rounded - plain).mean() < 0.15  # of logits between -5 and 5

@@ -1,4 +1,4 @@
-"""Trace a network once, and keep the fastest precision that agrees with float32 here."""
+"""Trace a network once, and keep the first lower precision that agrees with float32 here."""
 
 import io
 import json
